@@ -1,0 +1,38 @@
+"""The `labelsure` command. Each module here parses, calls and shows; it imports what it calls only when run."""
+
+import sys
+from pkgutil import resolve_name
+
+import typer
+
+from labelsure.cli.exit_status import BAD_INPUT, FAILED
+from labelsure.errors import InputError, LabelsureError
+
+# "module:function", in the order that --help shows.
+COMMANDS: list[str] = [
+    # Try it
+    # Answers that you already have
+    # Live campaigns
+]
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # its tracebacks can show local variables, and so keys
+    rich_markup_mode=None,  # plain help starts much sooner
+)
+for command in COMMANDS:
+    app.command()(resolve_name(f"{__name__}.{command}"))
+
+
+@app.callback()
+def _labelsure() -> None:
+    """Label data with LLMs and people to an assured error rate, at the lowest cost."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="labelsure")
+    except LabelsureError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)

@@ -1,0 +1,279 @@
+"""The one ask/tell loop under every policy and every interface. It keeps the audit and the budget."""
+
+import hashlib
+import math
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labelsure import audit, money
+from labelsure.arrays import Floats, Ints
+from labelsure.auctions.calls import Call
+from labelsure.auctions.sealed import Auction
+from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Presence, Purpose
+from labelsure.engine import events, rules
+from labelsure.engine.state import State
+from labelsure.errors import InputError
+from labelsure.policies import Ask, Outlook, Policy, Release, View
+from labelsure.policies.view import Answers
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+class Stop(Enum):
+    """Why the last `ask` could not go on."""
+
+    BUDGET = "budget"
+    EXPERT_LIMIT = "expert limit"
+
+
+class Engine:
+    """A campaign in integer codes and money units.
+
+    Work goes in rounds: the policy is consulted only when no request is open, so the order in which answers arrive
+    changes nothing. Each change is one event, passed to `journal` before it takes effect; `state.apply` replays one.
+    `quote(tasks, workers, posted prices)` gives the most that each answer can cost, where that depends on the task.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        policy: Policy,
+        *,
+        budget: int | None = None,
+        auction: Auction | None = None,
+        journal: Callable[[events.Event], None] = lambda event: None,
+        quote: Callable[[Ints, Ints, Ints], Ints] = lambda tasks, workers, posted: posted,
+    ) -> None:
+        self.state = state
+        self.policy = policy
+        self.budget = budget
+        self.auction = auction or Auction()
+        self.expert_limit: int | None = None  # hold back a batch that would take the expert past this many tasks
+        self.expert_wanted = 0  # the expert's total, had that batch gone out
+        self.stopped: Stop | None = None
+        self._journal = journal
+        self._quote = quote
+
+    def join(self, price: int, tasks: Ints | None = None, *, slow: bool = False, bid: int | None = None) -> int:
+        """Add a worker and return their code. For a bidder, `price` is the ceiling."""
+        worker = len(self.state.pool)
+        self._record(events.Joined(price, None if tasks is None else np.unique(tasks), slow, bid is not None))
+        if bid is not None:
+            self.auction.seal(worker, bid)
+            if not self.auction.accepts(worker, price):
+                self.move(worker, Presence.GONE)
+        return worker
+
+    def set_price(self, worker: int, price: int) -> None:
+        """Post a price for requests made from now on."""
+        if worker != EXPERT and self.state.pool.members[worker].bidder:
+            raise InputError("A bidder's price is set by the auction, and cannot be changed by hand.")
+        if price != (self.state.expert_price if worker == EXPERT else self.state.pool.prices[worker]):
+            self._record(events.Priced(worker, price))
+
+    def move(self, worker: int, presence: Presence) -> None:
+        """Say whether a worker can get new work. Their open requests stay open."""
+        if self.state.pool.presence[worker] not in (presence, Presence.GONE):
+            self._record(events.Moved(worker, presence))
+
+    def hold(self, tasks: Ints, workers: Ints, labels: Ints, confidences: Floats) -> int:
+        """Add answers that are already paid for. A pair counts once; return how many were new."""
+        _, first = np.unique(self.state.requests.key(tasks, workers), return_index=True)
+        new = first[self.state.requests.find(tasks[first], workers[first]) < 0]
+        if len(new):
+            self._record(events.Held(tasks[new], workers[new], labels[new], confidences[new]))
+        return len(new)
+
+    def ask(self) -> Ints:
+        """Make the next round's requests and return their ids, in order of worker and task.
+
+        There are none while others are open, once the campaign is done, or if it has `stopped`.
+        """
+        state, start = self.state, len(self.state.requests)
+        self.stopped = None
+        if state.round == 0:
+            self.policy.check(self.view())
+        while not state.open and not self.stopped and not self.done:
+            self._step()
+        return np.arange(start, len(state.requests))
+
+    def tell(self, ids: Ints, labels: Ints, confidences: Floats | None = None, costs: Ints | None = None) -> int:
+        """Record answers, or SKIPPED, and return how many were new. The first answer to a request is final.
+
+        `costs` may be less than the requests' prices, but are never counted as more.
+        """
+        rows = self.state.requests.rows
+        _, first = np.unique(ids, return_index=True)
+        new = first[rows.label[ids[first]] == OPEN]
+        if len(new):
+            prices = rows.price[ids[new]]
+            sure = np.full(len(new), np.nan, np.float32) if confidences is None else confidences[new]
+            paid = prices if costs is None else np.minimum(costs[new], prices)
+            self._record(events.Answered(ids[new], labels[new], sure, paid))
+        return len(new)
+
+    def withdraw(self, ids: Ints) -> None:
+        """Give up on workers' open requests, so that others can be asked. The expert's are never withdrawn."""
+        rows = self.state.requests.rows
+        ids = np.unique(ids[(rows.label[ids] == OPEN) & (rows.worker[ids] != EXPERT)])
+        if len(ids):
+            self._record(events.Withdrawn(ids))
+
+    def reopen(self, ids: Ints) -> Ints:
+        """Return ids under which answers to these requests can be told, even if they come after a withdrawal.
+
+        A withdrawn request is made again at its old price. If the budget cannot bear that, nothing changes.
+        """
+        requests = self.state.requests
+        rows = requests.rows
+        tasks, workers = rows.task[ids], rows.worker[ids]
+        latest = requests.find(tasks, workers)
+        late = np.unique(latest[rows.label[latest] == WITHDRAWN])
+        if len(late):
+            prices = rows.price[late]
+            if self._affordable(prices) < len(late):
+                raise InputError(
+                    f"{len(late):,} answers came after their requests were withdrawn, and the budget has no room left "
+                    "for them. Raise the budget, or leave them out."
+                )
+            again = events.Requested(self.state.round, rows.task[late], rows.worker[late], prices, rows.purpose[late])
+            self._record(again)
+        return requests.find(tasks, workers)
+
+    @property
+    def done(self) -> bool:
+        state = self.state
+        return not state.open and not state.undecided.any() and not any(len(ask.tasks) for ask in self._owed())
+
+    def view(self) -> View:
+        state, job, members = self.state, self.state.job, self.state.pool.members
+        return View(
+            tasks=job.tasks,
+            labels=job.labels,
+            target=job.target,
+            seed=int.from_bytes(hashlib.sha256(b"policy" + state.secret).digest()[:8], "big"),
+            round=state.round,
+            prices=np.array([price / money.UNIT for price in state.pool.prices], float),
+            available=state.pool.available,
+            reach=state.pool.reach,
+            slow=np.array([member.slow for member in members], bool),
+            bidders=np.array([member.bidder for member in members], bool),
+            wage_floor=money.to_float(self.auction.wage_floor),
+            expert_price=money.to_float(state.expert_price),
+            slow_expert=job.slow_expert,
+            budget_left=math.inf if self.budget is None else money.to_float(self.budget - state.spent - state.reserved),
+            answers=Answers._make(map(_read_only, state.requests.rows)),
+            expert_labels=_read_only(state.expert_labels),
+            undecided=_read_only(state.undecided),
+            plan=state.plan,
+            strikes=state.standing.strikes,
+            released=len(state.releases),
+        )
+
+    def _step(self) -> None:
+        # The policy waits until the expert has what the audit requires, so it never acts on a coin without its verdict.
+        if self._request(self._owed()):
+            return
+        decision = self.policy.decide(self.view())
+        if decision.call is not None and self._call(decision.call):
+            return
+        if decision.outlook is not None:
+            self._forecast(decision.outlook)
+        released = decision.release is not None and self._release(decision.release)
+        if decision.asks:
+            tasks, workers, _ = _columns(decision.asks)
+            rules.check_asks(self.state, tasks, workers)
+        if not self._request([*self._owed(), *decision.asks]) and not released:
+            self._request([Ask.expert(np.flatnonzero(self.state.undecided))])
+
+    def _owed(self) -> list[Ask]:
+        """What the expert must be asked whatever the policy wants: audits, and after the last strike all the rest."""
+        state, void_from = self.state, self.state.standing.void_from
+        audits = state.releases[state.audits if void_from is None else state.audits[state.audits < void_from]]
+        owed = [Ask.expert(audits[state.expert_labels[audits] == UNASKED], Purpose.AUDIT)]
+        if void_from is not None:
+            rest = state.expert_labels == UNASKED
+            rest[state.releases[:void_from]] = False
+            owed.append(Ask.expert(np.flatnonzero(rest)))
+        return owed
+
+    def _release(self, release: Release) -> bool:
+        state = self.state
+        if not len(release.tasks):
+            return False
+        rules.check_release(state, release)
+        if state.job.audited and state.plan is None:
+            allowed = state.job.target.allowed(state.job.tasks)
+            plan = audit.Plan.of(int(release.strikes or audit.usual_strikes(allowed)), allowed, state.job.target.risk)
+            self._record(events.Planned(plan.strikes, plan.rate))
+        self._record(events.Released(release.tasks.copy(), release.labels.copy()))
+        return True
+
+    def _request(self, asks: Sequence[Ask]) -> bool:
+        """Make as many of the requests as the limits allow, in their order, and say whether any was wanted."""
+        state = self.state
+        tasks, workers, purposes = _columns(asks)
+        if not len(tasks):
+            return False
+        if self.expert_limit is not None and (workers == EXPERT).any():
+            self.expert_wanted = int((state.expert_labels != UNASKED).sum() + (workers == EXPERT).sum())
+            if self.expert_wanted > self.expert_limit:
+                self.stopped = Stop.EXPERT_LIMIT
+                return True
+        posted = np.array([*state.pool.prices, state.expert_price], np.int64)  # EXPERT is -1: the last
+        prices = self._quote(tasks, workers, posted[workers])
+        count = self._affordable(prices)
+        if not count:
+            self.stopped = Stop.BUDGET
+            return True
+        # Sorted, so that a request's place does not tell the expert which are audits.
+        order = np.argsort(state.requests.key(tasks[:count], workers[:count]))
+        self._record(events.Requested(state.round + 1, tasks[order], workers[order], prices[order], purposes[order]))
+        return True
+
+    def _affordable(self, prices: Ints) -> int:
+        if self.budget is None:
+            return len(prices)
+        room = self.budget - self.state.spent - self.state.reserved
+        return len(prices) if money.total(prices) <= room else int((np.cumsum(prices, dtype=object) <= room).sum())
+
+    def _call(self, call: Call) -> bool:
+        pool = self.state.pool
+        bidder_to_price = {
+            worker: pool.prices[worker]
+            for worker, member in enumerate(pool.members)
+            if member.bidder and pool.presence[worker] != Presence.GONE
+        }
+        verdicts = self.auction.settle(call, bidder_to_price)
+        for worker, price, stays in verdicts:
+            self._record(events.Priced(worker, price))
+            if not stays:
+                self.move(worker, Presence.GONE)
+        return bool(verdicts)
+
+    def _forecast(self, outlook: Outlook) -> None:
+        state = self.state
+        low, high = (state.spent + round(amount * money.UNIT) for amount in (outlook.low, outlook.high))
+        self._record(events.Forecast(low, high, int((state.expert_labels >= SKIPPED).sum()) + outlook.expert_tasks))
+
+    def _record(self, event: events.Event) -> None:
+        self._journal(event)
+        self.state.apply(event)
+
+
+def _columns(asks: Sequence[Ask]) -> tuple[Ints, Ints, Ints]:
+    return (
+        np.concatenate([ask.tasks for ask in asks], dtype=np.int32),
+        np.concatenate([ask.workers for ask in asks], dtype=np.int32),
+        np.repeat(np.array([ask.purpose for ask in asks], np.int8), [len(ask.tasks) for ask in asks]),
+    )
+
+
+def _read_only(array: _Array) -> _Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,66 @@
+"""What a campaign has delivered so far, in integer codes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labelsure import money
+from labelsure.arrays import Flags, Ints
+from labelsure.audit import Plan
+from labelsure.codes import SKIPPED, UNASKED, Purpose, Settled
+from labelsure.engine.core import Engine, Stop
+from labelsure.engine.state import Job
+from labelsure.policies.view import Answers
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A snapshot: later answers do not change it."""
+
+    job: Job
+    labels: Ints  # per task: a label, SKIPPED by the expert, or UNASKED if not settled
+    settled: Ints  # per task: a `Settled`
+    frozen: Ints  # per task: the label it was released with, or UNASKED
+    answers: Answers  # those given, held ones included
+    spent: int
+    plan: Plan | None
+    reason: str | None  # why it is not assured
+
+    @classmethod
+    def of(cls, engine: Engine) -> "Outcome":
+        state, rows = engine.state, engine.state.requests.rows
+        final = state.standing.final
+        settled = np.full(state.job.tasks, Settled.NOT_YET, np.int8)
+        settled[state.releases[:final]] = Settled.RELEASED
+        settled[state.expert_labels >= SKIPPED] = Settled.EXPERT
+        settled[state.releases[state.audits[state.audits < final]]] = Settled.AUDITED
+        labels = np.where(settled == Settled.RELEASED, state.frozen, state.expert_labels)
+        labels[settled == Settled.NOT_YET] = UNASKED
+        given = rows.label >= SKIPPED
+        answers = Answers._make(column[given] for column in rows)
+        reason = _reason(engine, int((settled == Settled.NOT_YET).sum()))
+        return cls(state.job, labels, settled, state.frozen.copy(), answers, state.spent, state.plan, reason)
+
+    @property
+    def assured(self) -> bool:
+        return self.reason is None
+
+    @property
+    def struck(self) -> Flags:
+        return np.asarray((self.settled == Settled.AUDITED) & (self.labels != self.frozen))
+
+    @property
+    def bill(self) -> dict[Purpose, int]:
+        purposes = [purpose for purpose in Purpose if purpose != Purpose.HELD]
+        return {purpose: money.total(self.answers.price[self.answers.purpose == purpose]) for purpose in purposes}
+
+
+def _reason(engine: Engine, unsettled: int) -> str | None:
+    if unsettled and engine.stopped == Stop.BUDGET:
+        return f"The budget ran out with {unsettled:,} tasks not settled. Raise it to go on."
+    if unsettled:
+        waiting = f", and {engine.state.open:,} requests wait for an answer" if engine.state.open else ""
+        return f"{unsettled:,} tasks are not settled yet{waiting}."
+    if not engine.state.job.audited:
+        return f"The labels of the policy '{engine.policy.name}' were not audited, so they carry no promise."
+    return None

@@ -1,0 +1,141 @@
+"""A campaign's state: the sum of its events. It checks nothing and decides nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labelsure import audit, money
+from labelsure.arrays import Flags, Ints
+from labelsure.codes import EXPERT, OPEN, UNASKED, WITHDRAWN, Presence, Purpose
+from labelsure.engine import events
+from labelsure.engine.requests import Requests
+from labelsure.policies.view import Answers, Reach
+from labelsure.target import Target
+
+
+@dataclass(frozen=True)
+class Job:
+    """What never changes in a campaign. Without `audited`, releases are final at once and nothing is promised."""
+
+    tasks: int
+    labels: int
+    target: Target
+    slow_expert: bool = False
+    audited: bool = True
+
+
+class Pool:
+    """The workers, by code."""
+
+    def __init__(self, tasks: int) -> None:
+        self.members: list[events.Joined] = []
+        self.prices: list[int] = []
+        self.presence: list[Presence] = []
+        self._tasks = tasks
+        self._reach: Reach | None = None
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def add(self, member: events.Joined) -> None:
+        self.members.append(member)
+        self.prices.append(member.price)
+        self.presence.append(Presence.HERE)
+        self._reach = None
+
+    @property
+    def available(self) -> Flags:
+        return np.array([presence == Presence.HERE for presence in self.presence], bool)
+
+    @property
+    def reach(self) -> Reach:
+        if self._reach is None:
+            self._reach = Reach(self._tasks, [member.tasks for member in self.members])
+        return self._reach
+
+
+class State:
+    def __init__(self, job: Job, expert_price: int, secret: bytes) -> None:
+        self.job = job
+        self.secret = secret
+        self.expert_price = expert_price
+        self.pool = Pool(job.tasks)
+        self.requests = Requests(job.tasks)
+        self.round = 0
+        self.open = 0  # requests not yet answered
+        self.spent = 0
+        self.reserved = 0  # for the open requests
+        self.forecast: events.Forecast | None = None
+
+        self.touched: Flags = np.zeros(job.tasks, bool)
+        self.undecided: Flags = np.ones(job.tasks, bool)
+        self.expert_labels: Ints = np.full(job.tasks, UNASKED, np.int32)
+        self.frozen: Ints = np.full(job.tasks, UNASKED, np.int32)  # per task: the label it was released with
+
+        self.plan: audit.Plan | None = None
+        self.releases: Ints = np.empty(0, np.int32)  # tasks, in the order of release
+        self.audits: Ints = np.empty(0, np.int64)  # positions in `releases`
+
+    def apply(self, event: events.Event) -> None:
+        match event:
+            case events.Joined():
+                self.pool.add(event)
+            case events.Priced(worker, price) if worker == EXPERT:
+                self.expert_price = price
+            case events.Priced(worker, price):
+                self.pool.prices[worker] = price
+            case events.Moved(worker, presence):
+                self.pool.presence[worker] = presence
+            case events.Held(tasks, workers, labels, confidences):
+                zeros = np.zeros(len(tasks), np.int32)
+                self._add(Answers(tasks, workers, labels, confidences, zeros, zeros + Purpose.HELD, zeros + self.round))
+            case events.Requested(number, tasks, workers, prices, purposes):
+                zeros = np.zeros(len(tasks), np.int32)
+                self._add(Answers(tasks, workers, zeros + OPEN, zeros + np.nan, prices, purposes, zeros + number))
+                self.round = number
+                self.open += len(tasks)
+                self.reserved += money.total(prices)
+            case events.Answered(ids, labels, confidences, costs):
+                self._close(ids, labels)
+                rows = self.requests.rows
+                rows.confidence[ids], rows.price[ids] = confidences, costs
+                self.spent += money.total(costs)
+            case events.Withdrawn(ids):
+                self._close(ids, np.full(len(ids), WITHDRAWN))
+            case events.Planned(strikes, rate):
+                self.plan = audit.Plan(strikes, rate)
+            case events.Released(tasks, labels):
+                self._release(tasks, labels)
+            case events.Forecast():
+                self.forecast = event
+
+    @property
+    def standing(self) -> audit.Standing:
+        if self.plan is None:
+            return audit.Standing(0, len(self.releases), None)
+        tasks = self.releases[self.audits]
+        return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
+
+    def _add(self, rows: Answers) -> None:
+        self.requests.append(rows)
+        self.touched[rows.task] = True
+        expert = rows.worker == EXPERT
+        self.undecided[rows.task[expert]] = False
+        self.expert_labels[rows.task[expert]] = rows.label[expert]
+
+    def _close(self, ids: Ints, labels: Ints) -> None:
+        rows = self.requests.rows
+        self.open -= len(ids)
+        self.reserved -= money.total(rows.price[ids])
+        rows.label[ids] = labels
+        expert = rows.worker[ids] == EXPERT
+        self.expert_labels[rows.task[ids[expert]]] = labels[expert]
+
+    def _release(self, tasks: Ints, labels: Ints) -> None:
+        start = len(self.releases)
+        self.releases = np.concatenate([self.releases, tasks], dtype=np.int32)
+        self.frozen[tasks] = labels
+        self.undecided[tasks] = False
+        if self.plan is not None:
+            heads = audit.coins(self.secret, start, len(self.releases), self.plan.rate)
+            self.audits = np.concatenate([self.audits, start + np.flatnonzero(heads)])

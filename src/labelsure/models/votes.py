@@ -1,0 +1,127 @@
+"""Answers grouped by task, which every model starts from, and the plain vote on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from labelsure.arrays import Flags, Floats, Ints
+from labelsure.codes import EXPERT
+from labelsure.compiled import compiled
+
+
+class Votes(NamedTuple):
+    """Task t's votes are `starts[t]:starts[t + 1]`. Skips and the expert's answers are not votes."""
+
+    starts: Ints
+    worker: Ints
+    label: Ints
+    row: Ints  # where each vote stood in the input
+    workers: int
+    labels: int
+
+    @classmethod
+    def of(cls, task: Ints, worker: Ints, label: Ints, shape: tuple[int, int, int]) -> "Votes":
+        """`shape` is the number of tasks, workers and labels."""
+        starts, row = group(np.where((label >= 0) & (worker != EXPERT), task, -1).astype(np.int32), shape[0])
+        return cls(starts, worker[row].astype(np.int32), label[row].astype(np.int32), row, *shape[1:])
+
+    @property
+    def task(self) -> Ints:
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+
+class Candidates(NamedTuple):
+    """The classes that each task may have, most voted first, as `starts[t]:starts[t + 1]`, and their vote shares."""
+
+    starts: Ints
+    label: Ints
+    share: Floats
+
+    @classmethod
+    def of(cls, votes: Votes, most: int) -> "Candidates":
+        """All classes, if there are at most `most`; else that many of those with votes. None without any vote."""
+        return cls(*_candidates(votes.starts, votes.label, votes.labels, most))
+
+
+class Consensus(NamedTuple):
+    labels: Ints  # per task; -1 without votes, and the lowest code in a tie
+    confidences: Floats  # per task
+    tied: Flags
+    accuracies: Floats  # per worker; NaN without votes
+
+    @classmethod
+    def of(cls, votes: Votes, candidates: Candidates, chances: Floats) -> "Consensus":
+        labels, confidences, tied, right = _best(votes, candidates, chances)
+        counts = np.bincount(votes.worker, minlength=votes.workers)
+        return cls(labels, confidences, tied, right / np.where(counts > 0, counts, np.nan))
+
+
+def majority_vote(votes: Votes) -> Consensus:
+    """The most voted label. A worker's accuracy is their share of answers that agree with it."""
+    candidates = Candidates.of(votes, 2)
+    consensus = Consensus.of(votes, candidates, candidates.share)
+    counts = np.bincount(votes.worker, minlength=votes.workers)
+    right = np.bincount(votes.worker, votes.label == consensus.labels[votes.task], votes.workers)
+    return consensus._replace(accuracies=right / np.where(counts > 0, counts, np.nan))
+
+
+@compiled
+def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
+    """A stable counting sort: the rows with key k are `rows[starts[k]:starts[k + 1]]`. Negative keys are left out."""
+    starts = np.zeros(count + 2, np.int64)
+    for key in keys:
+        if key >= 0:
+            starts[key + 2] += 1
+    for k in range(count):
+        starts[k + 2] += starts[k + 1]
+    rows = np.empty(starts[-1], np.int32)
+    for row in range(len(keys)):
+        if keys[row] >= 0:
+            rows[starts[keys[row] + 1]] = row
+            starts[keys[row] + 1] += 1
+    return starts[:-1], rows
+
+
+@compiled
+def _candidates(starts: Ints, label: Ints, labels: int, most: int) -> tuple[Ints, Ints, Floats]:
+    tasks, every = len(starts) - 1, labels <= most
+    size = tasks * labels if every else min(len(label), tasks * most)
+    first, chosen, share = np.zeros(tasks + 1, np.int64), np.empty(size, np.int32), np.empty(size)
+    counts, seen = np.zeros(labels, np.int32), np.empty(labels, np.int32)
+    for task in range(tasks):
+        found, cast = 0, starts[task + 1] - starts[task]
+        for i in range(starts[task], starts[task + 1]):
+            if not every and counts[label[i]] == 0:
+                seen[found] = label[i]
+                found += 1
+            counts[label[i]] += 1
+        if every and cast:
+            for found in range(1, labels + 1):
+                seen[found - 1] = found - 1
+        kept = min(found, most)
+        for i in range(kept):
+            for j in range(i + 1, found):
+                if (counts[seen[j]], seen[i]) > (counts[seen[i]], seen[j]):
+                    seen[i], seen[j] = seen[j], seen[i]
+            chosen[first[task] + i], share[first[task] + i] = seen[i], counts[seen[i]] / cast
+        first[task + 1] = first[task] + kept
+        for i in range(found):
+            counts[seen[i]] = 0
+    return first, chosen[: first[-1]], share[: first[-1]]
+
+
+@compiled
+def _best(votes: Votes, candidates: Candidates, chances: Floats) -> tuple[Ints, Floats, Flags, Floats]:
+    tasks = len(votes.starts) - 1
+    labels, confidences, tied = np.full(tasks, -1, np.int32), np.zeros(tasks), np.zeros(tasks, np.bool_)
+    right = np.zeros(votes.workers)
+    for task in range(tasks):
+        for c in range(candidates.starts[task], candidates.starts[task + 1]):
+            label, lead = candidates.label[c], chances[c] - confidences[task]
+            if lead > 1e-9:  # less is rounding, which must not decide
+                labels[task], confidences[task], tied[task] = label, chances[c], False
+            elif lead > -1e-9:
+                labels[task], tied[task] = min(labels[task], label), True
+            for i in range(votes.starts[task], votes.starts[task + 1]):
+                right[votes.worker[i]] += chances[c] * (votes.label[i] == label)
+    return labels, confidences, tied, right

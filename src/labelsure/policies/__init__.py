@@ -1,0 +1,24 @@
+"""Policies choose whom to ask. They see integer-coded arrays and prices, and do no I/O."""
+
+from pkgutil import resolve_name
+
+from labelsure.errors import InputError
+from labelsure.policies.base import Ask, Decision, Outlook, Policy, Release
+from labelsure.policies.view import View
+
+__all__ = ["POLICIES", "Ask", "Decision", "Outlook", "Policy", "Release", "View", "make_policy"]
+
+# Named rather than imported, so that nobody waits for a policy that they do not use.
+POLICIES = {
+    "adaptive": "adaptive:Adaptive",
+    "majority": "majority:Majority",
+}
+
+
+def make_policy(policy: str | Policy) -> Policy:
+    if isinstance(policy, Policy):
+        return policy
+    if policy not in POLICIES:
+        raise InputError(f"There is no policy {policy!r}. Choose one of: {', '.join(POLICIES)}.")
+    made: Policy = resolve_name(f"{__name__}.{POLICIES[policy]}")()
+    return made

@@ -1,0 +1,133 @@
+"""What a job delivered, in users' names."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from labelsure import money
+from labelsure.arrays import Flags
+from labelsure.codes import EXPERT, Purpose, Settled
+from labelsure.engine import Outcome
+from labelsure.worker import Answer
+
+SETTLED_NAMES = {how: None if how == Settled.NOT_YET else how.name.lower() for how in Settled}
+
+
+class WorkerUse(NamedTuple):
+    answers: int  # bought in this run, skips included
+    cost: float
+    accuracy: float | None  # estimated agreement with the expert; None without answers, and for the expert
+
+
+class ClassAudit(NamedTuple):
+    """Counted by the label that tasks were released with. The promise covers the whole set, not each class."""
+
+    released: int
+    audits: int
+    strikes: int
+
+
+class Result:
+    """The labels, how each was settled, what they cost, and what is promised about them.
+
+    `workers` names each worker by code, with the expert last.
+    """
+
+    def __init__(
+        self, outcome: Outcome, tasks: Sequence[Hashable], labels: Sequence[Hashable], workers: Sequence[str]
+    ) -> None:
+        self.outcome = outcome
+        self._tasks, self._labels, self._workers = tasks, labels, workers
+
+    @cached_property
+    def labels(self) -> dict[Any, Any]:
+        """Each task's label, in the order of the tasks: None if it is not settled, or was skipped by the expert."""
+        names = [*self._labels, None]
+        return dict(zip(self._tasks, map(names.__getitem__, self.outcome.labels.clip(-1).tolist()), strict=True))
+
+    @cached_property
+    def settled(self) -> dict[Any, str | None]:
+        """How each task was settled: "expert", "audited", "released", or None if it is not."""
+        return dict(zip(self._tasks, map(SETTLED_NAMES.__getitem__, self.outcome.settled.tolist()), strict=True))
+
+    @property
+    def assured(self) -> bool:
+        return self.outcome.assured
+
+    @property
+    def reason(self) -> str | None:
+        """Why the result is not assured."""
+        return self.outcome.reason
+
+    @property
+    def promise(self) -> str:
+        job = self.outcome.job
+        return job.target.promise(job.tasks) if self.assured else f"Not assured. {self.reason}"
+
+    @property
+    def cost(self) -> float:
+        """All that was paid in this run, to the workers and the expert."""
+        return money.to_float(self.outcome.spent)
+
+    @property
+    def bill(self) -> dict[str, float]:
+        """The cost by purpose: pilot, learning, routing, audit and left_to_expert."""
+        return {purpose.name.lower(): money.to_float(units) for purpose, units in self.outcome.bill.items()}
+
+    @property
+    def estimated_error(self) -> float | None:
+        """The share of wrong labels that the strikes suggest. An estimate: only `promise` is assured."""
+        outcome = self.outcome
+        if outcome.plan is None:
+            return 0.0 if self.assured else None
+        return outcome.plan.slipped(int(outcome.struck.sum())) / outcome.job.tasks
+
+    @cached_property
+    def workers(self) -> dict[str, WorkerUse]:
+        """What each worker, and the expert, was used for."""
+        from labelsure.models import estimate_accuracies  # compiled code, which many runs never need
+
+        outcome, answers, count = self.outcome, self.outcome.answers, len(self._workers)
+        workers = np.where(answers.worker == EXPERT, count - 1, answers.worker)
+        bought = np.bincount(workers[answers.purpose != Purpose.HELD], minlength=count)
+        costs = np.bincount(workers, answers.price, count) / money.UNIT
+        accuracies = estimate_accuracies(
+            answers.task, answers.worker, answers.label, (outcome.job.tasks, count - 1, outcome.job.labels)
+        )
+        return {
+            name: WorkerUse(int(used), float(cost), None if np.isnan(accuracy) else float(accuracy))
+            for name, used, cost, accuracy in zip(self._workers, bought, costs, [*accuracies, np.nan], strict=True)
+        }
+
+    @cached_property
+    def classes(self) -> dict[Any, ClassAudit]:
+        outcome = self.outcome
+
+        def count(tasks: Flags) -> list[int]:
+            return list(np.bincount(outcome.frozen[tasks], minlength=len(self._labels)).tolist())
+
+        audited = outcome.settled == Settled.AUDITED
+        counts = count(audited | (outcome.settled == Settled.RELEASED)), count(audited), count(outcome.struck)
+        return {label: ClassAudit(*row) for label, *row in zip(self._labels, *counts, strict=True)}
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """Every answer, held ones included. Pass them as `answers=` to go on from here."""
+        answers, labels = self.outcome.answers, [*self._labels, None]
+        columns = answers.task, answers.worker, answers.label, answers.confidence.astype(float).round(7)
+        return [
+            Answer(self._tasks[task], self._workers[worker], labels[label], None if sure != sure else sure)
+            for task, worker, label, sure in zip(*(column.tolist() for column in columns), strict=True)
+        ]
+
+    def __str__(self) -> str:
+        counts = np.bincount(self.outcome.settled, minlength=len(Settled))
+        return (
+            f"{self.promise}\nCost {money.show(self.cost)}: {counts[Settled.RELEASED]:,} tasks released, "
+            f"{counts[Settled.AUDITED]:,} audited, {counts[Settled.EXPERT]:,} labelled by the expert."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.outcome.job.tasks:,} tasks, assured={self.assured}, cost={money.show(self.cost)}>"
