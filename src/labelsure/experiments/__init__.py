@@ -1,0 +1,1 @@
+"""Jobs whose true labels are known, recorded or generated, run many times to compare policies."""

@@ -1,0 +1,88 @@
+"""One run: the engine, answered in bulk by a crowd whose true labels are known."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from labelsure import money
+from labelsure.arrays import Floats, Ints
+from labelsure.auctions.sealed import Auction
+from labelsure.codes import EXPERT, SKIPPED, UNASKED
+from labelsure.engine import Engine, Job, Outcome, State, new_secret
+from labelsure.experiments.records import STAGES, Run, WorkerFigures
+from labelsure.models import estimate_accuracies
+from labelsure.policies import Policy
+from labelsure.target import Target
+
+
+class Member(NamedTuple):
+    """A worker, in money units. A bidder's `price` is the ceiling, and their true cost is taken to be their bid."""
+
+    price: int
+    tasks: Ints | None = None
+    bid: int | None = None
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """`answer(tasks, workers)` gives each pair's label and, unless None, its confidence. The expert says `truth`."""
+
+    truth: Ints
+    labels: int
+    expert_price: int
+    members: Sequence[Member]
+    accuracies: Floats  # each member's true one
+    answer: Callable[[Ints, Ints], tuple[Ints, Floats | None]]
+
+
+def play(
+    crowd: Crowd, policy: Policy, target: Target, seed: object, *, audited: bool = True, auction: Auction | None = None
+) -> tuple[Run, Outcome]:
+    """Run the job to its end. The outcome is large, and is for working out further figures."""
+    job = Job(len(crowd.truth), crowd.labels, target, audited=audited and policy.promises)
+    engine = Engine(State(job, crowd.expert_price, new_secret(seed)), policy, auction=auction)
+    for member in crowd.members:
+        engine.join(member.price, member.tasks, bid=member.bid)
+    state, settled, spent = engine.state, [0], [0.0]
+    while True:
+        ids = engine.ask()
+        settled.append(int(np.count_nonzero((state.frozen != UNASKED) | (state.expert_labels >= SKIPPED))))
+        spent.append(money.to_float(state.spent))
+        if not len(ids):
+            break
+        engine.tell(ids, *_answers(crowd, state.requests.rows.task[ids], state.requests.rows.worker[ids]))
+
+    outcome = Outcome.of(engine)
+    run = Run(
+        cost=money.to_float(outcome.spent),
+        wrong=int(np.count_nonzero(outcome.labels != crowd.truth)),
+        assured=outcome.assured,
+        bill={purpose.name.lower(): money.to_float(units) for purpose, units in outcome.bill.items()},
+        expert_answers=int(np.count_nonzero(outcome.answers.worker == EXPERT)),
+        workers=_worker_figures(crowd, outcome),
+        cost_curve=np.interp(STAGES * job.tasks, settled, spent),
+    )
+    return run, outcome
+
+
+def _answers(crowd: Crowd, tasks: Ints, workers: Ints) -> tuple[Ints, Floats]:
+    labels, confidences = crowd.truth[tasks].astype(np.int32), np.full(len(tasks), np.nan, np.float32)
+    hired = workers != EXPERT
+    labels[hired], sure = crowd.answer(tasks[hired], workers[hired])
+    if sure is not None:
+        confidences[hired] = sure
+    return labels, confidences
+
+
+def _worker_figures(crowd: Crowd, outcome: Outcome) -> WorkerFigures:
+    answers, count = outcome.answers, len(crowd.members)
+    rows = answers.worker - EXPERT  # the expert's is row 0, and is dropped
+    used = np.bincount(rows, minlength=count + 1)[1:]
+    pay = np.bincount(rows, answers.price, count + 1)[1:] / money.UNIT
+    bids = np.array([np.nan if member.bid is None else money.to_float(member.bid) for member in crowd.members])
+    estimated = estimate_accuracies(
+        answers.task, answers.worker, answers.label, (outcome.job.tasks, count, crowd.labels)
+    )
+    return WorkerFigures(used, pay, estimated, crowd.accuracies, bids, pay - bids * used)

@@ -1,0 +1,149 @@
+"""A study's figures as tables of text, which the terminal and the page both show."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
+from typing import NamedTuple
+
+import numpy as np
+
+from labelsure import money
+from labelsure.experiments.records import Series, Study, WorkerFigures
+from labelsure.target import percent
+
+UNKNOWN = "-"
+
+
+class Table(NamedTuple):
+    """The first column names the rows, and the others hold figures."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+def names(study: Study) -> list[str]:
+    """What to call each series."""
+    several = len({series.target for series in study.series}) > 1
+    return [f"{s.policy} at {percent(s.target.max_error)}" if several else s.policy for s in study.series]
+
+
+def facts(study: Study) -> str:
+    first = study.series[0]
+    recorded = "" if study.all_answers is None else f", and every recorded answer {money.show(study.all_answers)}"
+    return (
+        f"{_count(study.tasks, 'task')}, {study.labels:,} classes, {_count(len(study.workers), 'worker')}; "
+        f"{_count(len(first.runs), 'run')} each, at {percent(first.target.confidence)} confidence. "
+        f"The expert alone would cost {money.show(study.expert_alone)}{recorded}."
+    )
+
+
+def outcomes(study: Study) -> Table:
+    def row(series: Series) -> dict[str, str]:
+        cost, runs = float(series.costs.mean()), len(series.runs)
+        kept = int((series.wrong <= series.target.allowed(study.tasks)).sum())
+        savings = {"Saving on expert alone": study.expert_alone, "Saving on all answers": study.all_answers}
+        return {
+            "Cost": money.show(cost),
+            **{
+                name: _share(1 - cost / other) if other else UNKNOWN
+                for name, other in savings.items()
+                if other is not None
+            },
+            "Error": f"{series.wrong.mean() / study.tasks:.2%}",
+            "Max error": percent(series.target.max_error),
+            "Target kept": f"{kept} of {runs}",
+            "Assured": "yes" if all(run.assured for run in series.runs) else "no",
+        }
+
+    note = "Means over the runs. The cost includes the expert's labels; a negative saving is an extra cost."
+    return _table("Cost and error", "Policy", zip(names(study), map(row, study.series), strict=True), note)
+
+
+def bill(study: Study) -> Table:
+    def row(series: Series) -> dict[str, str]:
+        parts = mean_by_name([run.bill for run in series.runs])
+        return {words(part): money.show(cost) for part, cost in parts.items()}
+
+    return _table("Where the money went", "Policy", zip(names(study), map(row, study.series), strict=True))
+
+
+def figures(study: Study) -> Table:
+    """A row for each further figure that some run has."""
+    means = [mean_by_name([run.figures for run in series.runs]) for series in study.series]
+    rows = [
+        [words(name), *(_number(own.get(name, np.nan)) for own in means)]
+        for name in dict.fromkeys(name for own in means for name in own)
+    ]
+    return Table("Further figures", ["Mean", *names(study)], rows)
+
+
+def workers(study: Study, most: int) -> list[Table]:
+    """For each series, the workers who gave the most answers."""
+    return [_workers(study, series, name, most) for name, series in zip(names(study), study.series, strict=True)]
+
+
+def typical_workers(study: Study, series: Series) -> WorkerFigures:
+    """The mean over the runs, or the first run if each had its own workers."""
+    columns = np.array([astuple(run.workers) for run in series.runs[: None if study.same_workers else 1]], float)
+    with np.errstate(invalid="ignore"):
+        return WorkerFigures(*np.nansum(columns, axis=0) / (~np.isnan(columns)).sum(axis=0))
+
+
+def mean_by_name(records: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    keys = dict.fromkeys(key for record in records for key in record)
+    return {key: float(np.mean([record[key] for record in records if key in record])) for key in keys}
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _workers(study: Study, series: Series, name: str, most: int) -> Table:
+    pool = typical_workers(study, series)
+    used = np.argsort(-pool.answers, kind="stable")[: np.count_nonzero(pool.answers)]
+    columns = [
+        ("Answers", pool.answers, "{:,.0f}".format),
+        ("Pay", pool.pay, money.show),
+        ("Bid", pool.bid, money.show),
+        ("Profit", pool.profit, money.show),
+        ("Estimated accuracy", pool.estimated, _share),
+        ("True accuracy", pool.true, _share),
+    ]
+    columns = [column for column in columns if not np.isnan(column[1]).all()]
+    rows = [
+        [
+            study.workers[worker],
+            *(UNKNOWN if np.isnan(of[worker]) else show(float(of[worker])) for _, of, show in columns),
+        ]
+        for worker in used[:most]
+    ]
+    expert = np.mean([run.expert_answers for run in series.runs[: None if study.same_workers else 1]])
+    note = f"The expert labelled {_count(round(expert), 'task')}."
+    if len(rest := used[most:]):
+        note += (
+            f" {_count(len(rest), 'more worker')} gave {_count(round(pool.answers[rest].sum()), 'answer')} "
+            f"for {money.show(float(pool.pay[rest].sum()))}."
+        )
+    title = f"Who was used by {name}" + ("" if study.same_workers else ", in the first run")
+    return Table(title, ["Worker", *(heading for heading, _, _ in columns)], rows, note)
+
+
+def _table(title: str, corner: str, rows: Iterable[tuple[str, Mapping[str, str]]], note: str = "") -> Table:
+    rows = list(rows)
+    header = list(dict.fromkeys(heading for _, cells in rows for heading in cells))
+    return Table(title, [corner, *header], [[name, *(row.get(h, UNKNOWN) for h in header)] for name, row in rows], note)
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _share(share: float) -> str:
+    return f"{share:,.1%}"
+
+
+def _number(value: float) -> str:
+    if np.isnan(value):
+        return UNKNOWN
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"

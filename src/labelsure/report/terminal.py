@@ -1,0 +1,42 @@
+"""A study, as tables in the terminal."""
+
+import re
+
+import rich.table
+from rich import box
+from rich.console import Console
+from rich.text import Text
+
+from labelsure.experiments.records import Study
+from labelsure.report import summary
+
+_WORKERS_SHOWN = 6
+
+
+def print_study(study: Study) -> None:
+    console = Console(highlight=False)
+    console.print(_text(study.title), style="bold")
+    for sentence in (summary.facts(study), *study.notes):
+        console.print(_text(sentence))
+    tables = summary.outcomes(study), summary.bill(study), summary.figures(study)
+    for table in (*tables, *summary.workers(study, _WORKERS_SHOWN)):
+        if table.rows:
+            print_table(table, console)
+
+
+def print_table(table: summary.Table, console: Console) -> None:
+    grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for i, heading in enumerate(table.header):
+        grid.add_column(_text(heading), justify="right" if i else "left", overflow="fold")
+    for row in table.rows:
+        grid.add_row(*map(_text, row))
+    console.print()
+    console.print(_text(table.title), style="bold")
+    console.print(grid)
+    if table.note:
+        console.print(_text(table.note), style="dim")
+
+
+def _text(text: str) -> Text:
+    """Users' names are neither markup nor commands to the terminal."""
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))
