@@ -1,0 +1,25 @@
+"""The only place that reads or writes users' tables. Cells are text, so ids stay exactly as written."""
+
+from labelsure.tables.answers import Answers, read_answers
+from labelsure.tables.batches import SKIP, BatchAnswer, read_batch, write_batch
+from labelsure.tables.lists import read_prices, read_tasks
+from labelsure.tables.options import ReadOptions, Source
+from labelsure.tables.truth import Truth, read_truth, with_truth
+from labelsure.tables.writing import write_table
+
+__all__ = [
+    "SKIP",
+    "Answers",
+    "BatchAnswer",
+    "ReadOptions",
+    "Source",
+    "Truth",
+    "read_answers",
+    "read_batch",
+    "read_prices",
+    "read_tasks",
+    "read_truth",
+    "with_truth",
+    "write_batch",
+    "write_table",
+]

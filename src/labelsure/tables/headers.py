@@ -1,0 +1,39 @@
+"""The usual names of columns, and which row of a sheet holds them."""
+
+import re
+from collections.abc import Sequence
+
+from labelsure.tables.options import ReadOptions
+
+TOP_ROWS = 40  # the header is among these
+
+# Names as `plain` writes them. A table may have one from each group, and an earlier group wins.
+USUAL = {
+    "task": ("task", "taskid itemid item exampleid sampleid questionid docid documentid imageid unitid", "id"),
+    "worker": ("worker", "workerid annotator annotatorid rater raterid labeler labeller coder participantid", "model"),
+    "label": ("label", "answer annotation response choice", "class category prediction"),
+    "confidence": ("confidence", "probability prob"),
+    "truth": ("truth truelabel groundtruth gold goldlabel expertlabel",),
+    "price": ("price", "cost priceperanswer costperanswer"),
+    "request": ("request",),
+}
+_ROLES = {name: role for role, groups in USUAL.items() for group in groups for name in group.split()}
+
+
+def plain(name: str) -> str:
+    """A column's name without letter case, spaces, punctuation, or a unit in brackets."""
+    return re.sub(r"(?<=.)[(\[].*|[\W_]", "", name.casefold()) or name
+
+
+def header_row(rows: Sequence[Sequence[str | None]], options: ReadOptions) -> tuple[tuple[int, int], int]:
+    """How good the best header among the top rows is (known names, then width), and its index."""
+    roles = _ROLES | {plain(name): role for role in USUAL if (name := options.column(role))}
+    # An index column has no name, so the first cell always counts.
+    widths = [1 + sum(bool(cell and cell.strip()) for cell in row[1:]) if any(row) else 0 for row in rows]
+    # Titles are narrower than the table, so the header cannot come after the first full row.
+    last = widths.index(max(widths)) if max(widths) > 1 else len(rows)
+    scores = [
+        (len({roles.get(plain(cell)) for cell in row if cell} - {None}), width)
+        for row, width in zip(rows[: last + 1], widths, strict=False)
+    ]
+    return max(scores), scores.index(max(scores))

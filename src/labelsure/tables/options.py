@@ -1,0 +1,37 @@
+"""How to read a table, where the table itself does not say."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from labelsure.errors import InputError
+
+Source: TypeAlias = Any  # a path, "-" for standard input, or a pandas or Polars frame
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """One set serves all the tables of a job: a table that lacks a named column is searched for the usual names."""
+
+    task_column: str | None = None
+    worker_column: str | None = None
+    label_column: str | None = None
+    confidence_column: str | None = None
+    truth_column: str | None = None
+    price_column: str | None = None
+    ignore_columns: Sequence[str] = ()
+    wide: bool = False  # every column but the task's is a worker
+    labels: Sequence[Hashable] = ()  # the classes; any other label is refused
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+
+    def column(self, role: str) -> str | None:
+        return getattr(self, f"{role}_column", None)
+
+
+DEFAULTS = ReadOptions()
