@@ -11,7 +11,9 @@ from labelsure.errors import InputError, LabelsureError
 # "module:function", in the order that --help shows.
 COMMANDS: list[str] = [
     # Try it
+    "demo:demo",
     # Answers that you already have
+    "replay:replay",
     # Live campaigns
 ]
 

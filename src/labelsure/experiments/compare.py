@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from itertools import islice, product
+from itertools import product
 from typing import NamedTuple
 
 from rich.console import Console
@@ -32,10 +32,11 @@ def compare(
     """Run `work`, which must pickle, on each trial. A terminal's standard error shows the progress."""
     seed = secrets.randbits(64) if seed is None else seed
     pairs = list(product(dict.fromkeys(policies), dict.fromkeys(targets)))
-    trials = [Trial(policy, target, (seed, run)) for policy, target in pairs for run in range(runs)]
+    # Each policy runs once before any runs twice, so one that refuses the job says so early.
+    trials = [Trial(policy, target, (seed, run)) for run in range(runs) for policy, target in pairs]
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         results = spread(work, trials, processes=processes, scheduler=scheduler)
-        done = iter(list(progress.track(results, len(trials), description="Runs")))
-    return [Series(policy, target, list(islice(done, runs))) for policy, target in pairs]
+        done = list(progress.track(results, len(trials), description="Runs"))
+    return [Series(policy, target, done[i :: len(pairs)]) for i, (policy, target) in enumerate(pairs)]

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from labelsure import money
+from labelsure.arrays import Ints
 from labelsure.experiments.records import Series, Study, WorkerFigures
+from labelsure.tables.table import count
 from labelsure.target import percent
 
 UNKNOWN = "-"
@@ -32,8 +34,8 @@ def facts(study: Study) -> str:
     first = study.series[0]
     recorded = "" if study.all_answers is None else f", and every recorded answer {money.show(study.all_answers)}"
     return (
-        f"{_count(study.tasks, 'task')}, {study.labels:,} classes, {_count(len(study.workers), 'worker')}; "
-        f"{_count(len(first.runs), 'run')} each, at {percent(first.target.confidence)} confidence. "
+        f"{count(study.tasks, 'task')}, {study.labels:,} classes, {count(len(study.workers), 'worker')}; "
+        f"{count(len(first.runs), 'run')} each, at {percent(first.target.confidence)} confidence. "
         f"The expert alone would cost {money.show(study.expert_alone)}{recorded}."
     )
 
@@ -90,6 +92,11 @@ def typical_workers(study: Study, series: Series) -> WorkerFigures:
         return WorkerFigures(*np.nansum(columns, axis=0) / (~np.isnan(columns)).sum(axis=0))
 
 
+def most_used(pool: WorkerFigures) -> Ints:
+    """The workers who gave any answer, from the most answers to the fewest."""
+    return np.argsort(-pool.answers, kind="stable")[: np.count_nonzero(pool.answers)]
+
+
 def mean_by_name(records: Sequence[Mapping[str, float]]) -> dict[str, float]:
     keys = dict.fromkeys(key for record in records for key in record)
     return {key: float(np.mean([record[key] for record in records if key in record])) for key in keys}
@@ -101,7 +108,7 @@ def words(name: str) -> str:
 
 def _workers(study: Study, series: Series, name: str, most: int) -> Table:
     pool = typical_workers(study, series)
-    used = np.argsort(-pool.answers, kind="stable")[: np.count_nonzero(pool.answers)]
+    used = most_used(pool)
     columns = [
         ("Answers", pool.answers, "{:,.0f}".format),
         ("Pay", pool.pay, money.show),
@@ -110,7 +117,7 @@ def _workers(study: Study, series: Series, name: str, most: int) -> Table:
         ("Estimated accuracy", pool.estimated, _share),
         ("True accuracy", pool.true, _share),
     ]
-    columns = [column for column in columns if not np.isnan(column[1]).all()]
+    columns = [column for column in columns if not np.isnan(column[1][used[:most]]).all()]
     rows = [
         [
             study.workers[worker],
@@ -119,10 +126,10 @@ def _workers(study: Study, series: Series, name: str, most: int) -> Table:
         for worker in used[:most]
     ]
     expert = np.mean([run.expert_answers for run in series.runs[: None if study.same_workers else 1]])
-    note = f"The expert labelled {_count(round(expert), 'task')}."
+    note = f"The expert labelled {count(round(expert), 'task')}."
     if len(rest := used[most:]):
         note += (
-            f" {_count(len(rest), 'more worker')} gave {_count(round(pool.answers[rest].sum()), 'answer')} "
+            f" {count(len(rest), 'more worker')} gave {count(round(pool.answers[rest].sum()), 'answer')} "
             f"for {money.show(float(pool.pay[rest].sum()))}."
         )
     title = f"Who was used by {name}" + ("" if study.same_workers else ", in the first run")
@@ -133,10 +140,6 @@ def _table(title: str, corner: str, rows: Iterable[tuple[str, Mapping[str, str]]
     rows = list(rows)
     header = list(dict.fromkeys(heading for _, cells in rows for heading in cells))
     return Table(title, [corner, *header], [[name, *(row.get(h, UNKNOWN) for h in header)] for name, row in rows], note)
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _share(share: float) -> str:

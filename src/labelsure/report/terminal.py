@@ -1,7 +1,5 @@
 """A study, as tables in the terminal."""
 
-import re
-
 import rich.table
 from rich import box
 from rich.console import Console
@@ -9,6 +7,7 @@ from rich.text import Text
 
 from labelsure.experiments.records import Study
 from labelsure.report import summary
+from labelsure.report.text import printable
 
 _WORKERS_SHOWN = 6
 
@@ -39,4 +38,4 @@ def print_table(table: summary.Table, console: Console) -> None:
 
 def _text(text: str) -> Text:
     """Users' names are neither markup nor commands to the terminal."""
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))
+    return Text(printable(text))
