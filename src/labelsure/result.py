@@ -62,6 +62,11 @@ class Result:
         return self.outcome.reason
 
     @property
+    def remark(self) -> str | None:
+        """What the policy has to say, such as that the workers cannot reach the target."""
+        return self.outcome.remark
+
+    @property
     def promise(self) -> str:
         job = self.outcome.job
         return job.target.promise(job.tasks) if self.assured else f"Not assured. {self.reason}"
@@ -127,7 +132,7 @@ class Result:
         return (
             f"{self.promise}\nCost {money.show(self.cost)}: {counts[Settled.RELEASED]:,} tasks released, "
             f"{counts[Settled.AUDITED]:,} audited, {counts[Settled.EXPERT]:,} labelled by the expert."
-        )
+        ) + (f"\n{self.remark}" if self.remark else "")
 
     def __repr__(self) -> str:
         return f"<Result: {self.outcome.job.tasks:,} tasks, assured={self.assured}, cost={money.show(self.cost)}>"

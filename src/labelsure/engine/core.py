@@ -183,6 +183,8 @@ class Engine:
             return
         if decision.outlook is not None:
             self._forecast(decision.outlook)
+        if decision.remark is not None and decision.remark != self.state.remark:
+            self._record(events.Remarked(decision.remark))
         released = decision.release is not None and self._release(decision.release)
         if decision.asks:
             tasks, workers, _ = _columns(decision.asks)

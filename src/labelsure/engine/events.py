@@ -90,4 +90,13 @@ class Forecast:
     expert_tasks: int
 
 
-Event: TypeAlias = Joined | Priced | Moved | Held | Requested | Answered | Withdrawn | Planned | Released | Forecast
+@dataclass(frozen=True)
+class Remarked:
+    """Something that the policy found, and that the user should know."""
+
+    text: str
+
+
+Event: TypeAlias = (
+    Joined | Priced | Moved | Held | Requested | Answered | Withdrawn | Planned | Released | Forecast | Remarked
+)

@@ -25,6 +25,7 @@ class Outcome:
     spent: int
     plan: Plan | None
     reason: str | None  # why it is not assured
+    remark: str | None  # the policy's
 
     @classmethod
     def of(cls, engine: Engine) -> "Outcome":
@@ -39,7 +40,8 @@ class Outcome:
         given = rows.label >= SKIPPED
         answers = Answers._make(column[given] for column in rows)
         reason = _reason(engine, int((settled == Settled.NOT_YET).sum()))
-        return cls(state.job, labels, settled, state.frozen.copy(), answers, state.spent, state.plan, reason)
+        frozen = state.frozen.copy()
+        return cls(state.job, labels, settled, frozen, answers, state.spent, state.plan, reason, state.remark)
 
     @property
     def assured(self) -> bool:

@@ -66,6 +66,7 @@ class State:
         self.spent = 0
         self.reserved = 0  # for the open requests
         self.forecast: events.Forecast | None = None
+        self.remark: str | None = None
 
         self.touched: Flags = np.zeros(job.tasks, bool)
         self.undecided: Flags = np.ones(job.tasks, bool)
@@ -108,6 +109,8 @@ class State:
                 self._release(tasks, labels)
             case events.Forecast():
                 self.forecast = event
+            case events.Remarked(text):
+                self.remark = text
 
     @property
     def standing(self) -> audit.Standing:
