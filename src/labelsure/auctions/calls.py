@@ -13,4 +13,17 @@ class Lower:
     prices: Floats
 
 
-Call: TypeAlias = Lower
+@dataclass(frozen=True)
+class Hire:
+    """Auction the rest of the job to the cheapest workers whose weights add up to `need`.
+
+    Bidders who lose leave. Each who wins is paid the highest bid that would have won, and holding it again changes
+    nothing. `costs` are the posted prices in money units; a bidder's is ignored.
+    """
+
+    costs: Floats
+    weights: Floats
+    need: float
+
+
+Call: TypeAlias = Lower | Hire

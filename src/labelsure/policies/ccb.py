@@ -1,0 +1,54 @@
+"""Constrained confidence bounds: explore until the cheapest set that may be good enough surely is."""
+
+from dataclasses import dataclass
+from typing import cast
+
+from labelsure import money
+from labelsure.arrays import Flags, Floats
+from labelsure.errors import InputError
+from labelsure.policies.separated import Pool, Separated
+from labelsure.policies.view import View
+
+
+@dataclass(kw_only=True)
+class Ccb(Separated):
+    """The stopping rule of the three CCB policies.
+
+    Args:
+        margin: Search for a set whose error is this much under the target, which is certified sooner.
+        slack: Settle for a certified set that costs at most this much more a task than the best one may.
+    """
+
+    margin: float = 0.0
+    slack: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.margin >= 0 and self.slack >= 0) or (self.margin and self.slack):
+            raise InputError("margin and slack are two ways to stop exploring sooner. Give at most one, above 0.")
+
+    def check(self, view: View) -> None:
+        if self.margin and self.margin >= view.target.max_error:
+            raise InputError(f"margin ({self.margin}) must be less than max_error ({view.target.max_error}).")
+        super().check(view)
+
+    def _final_team(self, view: View, pool: Pool, elapsed: float) -> Flags | None:
+        if elapsed >= 1:
+            return self._cheapest(pool.costs, pool.lower, pool.max_error)
+        team = self._hopeful(pool)
+        if not view.reach.unlimited[team].all():  # it cannot take every task, so others must be known too
+            return None
+        if self.slack:
+            certified = self._cheapest(pool.costs, pool.lower, pool.max_error)
+            extra = pool.costs[certified].sum() - pool.costs[team].sum()
+            return certified if extra <= money.to_units(self.slack) else None
+        return team if self.constraint.holds(pool.lower[team], pool.max_error) else None
+
+    def _hopeful(self, pool: Pool) -> Flags:
+        """The cheapest set that may be good enough: within the margin, if any may be."""
+        aim = pool.max_error - self.margin
+        return self._cheapest(pool.costs, pool.upper, aim if self.constraint.holds(pool.upper, aim) else pool.max_error)
+
+    def _cheapest(self, costs: Floats, qualities: Floats, max_error: float) -> Flags:
+        """For a pool in which the constraint holds."""
+        return cast(Flags, self.constraint.cheapest(costs, qualities, max_error, self.solver))
