@@ -1,0 +1,145 @@
+"""A live campaign in memory: the engine's state, with names and times. It is the sum of the ledger's records."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+
+from labelsure.arrays import Floats, Ints
+from labelsure.codes import EXPERT, OPEN, SKIPPED, Presence, Purpose
+from labelsure.engine import Job, State, events
+from labelsure.errors import InputError
+from labelsure.live import records
+from labelsure.live.config import Spec
+from labelsure.live.terms import Terms
+
+_NONE: Ints = np.empty(0, np.int64)
+
+
+class Book:
+    def __init__(self, terms: Terms, secret: bytes) -> None:
+        self.terms = terms
+        self.state = State(Job(len(terms.tasks), len(terms.labels), terms.target, audited=terms.audited), 0, secret)
+        self.commitment = hashlib.sha256(secret).hexdigest()
+        self.last = 0  # the number of the latest record
+
+        self.expert = records.Appointed("", "", "", [])
+        self.members: dict[str, records.Enrolled] = {}  # by name
+        self.workers: dict[int, records.Enrolled] = {}  # by code, replaced workers too
+        self.controls = records.Controls()
+        self.stopped: records.Stopped | None = None
+        self.first_forecast: events.Forecast | None = None
+        self.imported: set[str] = set()
+        self.payouts: list[records.Paid] = []
+        self.invited_at = 0.0  # when the latest bidder was enrolled
+        self.active_at: Floats = np.zeros(1)  # per worker, then the expert: when last given work, or last answered
+
+        self._worker_to_open: dict[int, Ints] = {}
+        self._member_to_credits: dict[str, list[int]] = {}
+
+    def replay(self, record: records.Record, time: float | Floats) -> None:
+        self.note(record, time)
+        if isinstance(record, events.Event):
+            self.state.apply(record)
+
+    def note(self, record: records.Record, time: float | Floats) -> None:
+        """Keep what the engine's state does not. This comes just before the state applies an event."""
+        if not isinstance(record, records.Paid):
+            self.stopped = record if isinstance(record, records.Stopped) else None
+        match record:
+            case events.Answered(ids):
+                self.active_at[self.state.requests.rows.worker[ids]] = time
+            case events.Requested(workers=workers):
+                self.active_at[workers] = time
+                order = np.argsort(workers, kind="stable")
+                codes, starts = np.unique(workers[order], return_index=True)
+                for code, ids in zip(codes.tolist(), np.split(order, starts[1:]), strict=True):
+                    self._worker_to_open[code] = np.concatenate([self.waiting(code), len(self.state.requests) + ids])
+            case events.Joined():
+                self.active_at = np.insert(self.active_at, -1, time)
+            case events.Forecast():
+                self.first_forecast = self.first_forecast or record
+            case records.Appointed():
+                self.expert = record
+                self.state.job = replace(self.state.job, slow_expert=record.kind in records.PEOPLE)
+            case records.Enrolled(name, worker=worker):
+                self.members[name] = record
+                if worker is None:
+                    self.invited_at = float(time)
+                else:
+                    self.workers[worker] = record
+            case records.Credited(name, ids):
+                self._member_to_credits.setdefault(name, []).extend(ids.tolist())
+            case records.Imported(digest):
+                self.imported.add(digest)
+            case records.Controls():
+                self.controls = record
+            case records.Paid():
+                self.payouts.append(record)
+
+    def code(self, name: str) -> int | None:
+        """The worker who answers under this name: EXPERT for the expert's team, None for a bidder who has not bid."""
+        if name in self.expert.team:
+            return EXPERT
+        if name not in self.members:
+            raise InputError(f"Nobody in this campaign is named {name!r}. `labelsure status` lists the names.")
+        return self.members[name].worker
+
+    def current(self, spec: Spec) -> int | None:
+        """The worker whom this part of campaign.toml describes, unless another runner's file has replaced them."""
+        if (spec.name, spec.identity) == (self.expert.name, self.expert.identity):
+            return EXPERT
+        member = self.members.get(spec.name)
+        return member.worker if member and member.active and member.identity == spec.identity else None
+
+    def codes(self, name: str) -> list[int]:
+        """Every worker who has answered under this name, oldest first."""
+        return [EXPERT] if name in self.expert.team else [c for c, who in self.workers.items() if who.name == name]
+
+    def names(self) -> list[str]:
+        """A distinct name for each code, with the expert last."""
+        names = [
+            who.name
+            if self.members[who.name].worker == code
+            else f"{who.name} ({self.codes(who.name).index(code) + 1})"
+            for code, who in self.workers.items()
+        ]
+        return [*names, self.expert.name]
+
+    def people(self, kinds: tuple[str, ...] = records.PEOPLE) -> list[str]:
+        team = self.expert.team if self.expert.kind in kinds else []
+        return [*team, *dict.fromkeys(who.name for who in self.workers.values() if who.kind in kinds)]
+
+    def presence(self, worker: int) -> Presence:
+        return Presence.HERE if worker == EXPERT else Presence(self.state.pool.presence[worker])
+
+    def price(self, worker: int) -> int:
+        return self.state.expert_price if worker == EXPERT else self.state.pool.prices[worker]
+
+    def waiting(self, worker: int | None) -> Ints:
+        """The ids of a worker's open requests."""
+        if worker is None or worker not in self._worker_to_open:
+            return _NONE
+        ids = self._worker_to_open[worker]
+        self._worker_to_open[worker] = ids = ids[self.state.requests.rows.label[ids] == OPEN]
+        return ids
+
+    def share(self, name: str) -> Ints:
+        """A person's open requests. Those of the expert are dealt round the team."""
+        ids, team = self.waiting(self.code(name)), self.expert.team
+        return ids[ids % len(team) == team.index(name)] if name in team else ids
+
+    def answered(self, name: str) -> Ints:
+        """The ids of the answers for which a person is paid."""
+        if name in self.expert.team:
+            return np.array(self._member_to_credits.get(name, []), np.int64)
+        rows = self.state.requests.rows
+        own = [code for code in self.codes(name) if self.workers[code].kind in records.PEOPLE]
+        ids = np.flatnonzero(np.isin(rows.worker, own, kind="sort"))
+        return ids[(rows.label[ids] >= SKIPPED) & (rows.purpose[ids] != Purpose.HELD)]
+
+    @property
+    def over_budget(self) -> bool:
+        """True only if the budget was lowered after requests were made."""
+        budget = self.controls.budget
+        return budget is not None and self.state.reserved > max(0, budget - self.state.spent)

@@ -1,0 +1,174 @@
+"""An open live campaign. Any number of threads may share one, and any number of processes may open the same ledger."""
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from labelsure import money
+from labelsure.codes import Presence
+from labelsure.engine import Outcome, Stop, new_secret
+from labelsure.errors import InputError
+from labelsure.live import prices, progress, roster
+from labelsure.live.book import Book
+from labelsure.live.config import Config
+from labelsure.live.folder import CONFIG
+from labelsure.live.inputs import Held, read_terms
+from labelsure.live.ledger import Ledger, schema
+from labelsure.live.records import PEOPLE, Stopped
+from labelsure.live.session import Change, Session
+from labelsure.live.status import Phase, Status
+from labelsure.result import Result
+
+
+class LiveCampaign:
+    """Made by `start` or `open`. `runner.Runner` drives it, and `desk.Desk` is one person's side of it."""
+
+    def __init__(self, folder: Path, session: Session) -> None:
+        self.folder = folder
+        self._session = session
+        self._config_time = (folder / CONFIG).stat().st_mtime_ns
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path) -> Iterator[Self]:
+        """The campaign as its ledger has it, whatever has been done to its files since."""
+        config = Config.read(folder)
+        with closing(Ledger(folder, config.database)) as ledger:
+            if not _has_begun(ledger):
+                raise InputError(f"The campaign in {folder} has not started. Start it with: labelsure run {folder}")
+            with closing(Session(ledger, config)) as session:
+                yield cls(folder, session)
+
+    @classmethod
+    @contextmanager
+    def start(cls, folder: Path) -> Iterator[Self]:
+        """Begin the campaign, or resume it with the changes made to campaign.toml. Nothing is bought yet."""
+        config = Config.read(folder)
+        with closing(Ledger(folder, config.database)) as ledger, closing(Session(ledger, config)) as session:
+            campaign = cls(folder, session)
+            campaign._follow(config)
+            yield campaign
+
+    @property
+    def config(self) -> Config:
+        return self._session.config
+
+    @property
+    def ledger(self) -> Ledger:
+        return self._session.ledger
+
+    def reading(self) -> AbstractContextManager[Book]:
+        return self._session.reading()
+
+    def writing(self) -> AbstractContextManager[Change]:
+        """One transaction. Methods called inside it join it, so several changes can share a commit."""
+        return self._session.writing()
+
+    def reload(self) -> None:
+        """Follow campaign.toml if it was saved again. A change that is refused is reported once."""
+        path = self.folder / CONFIG
+        if path.exists() and (saved := path.stat().st_mtime_ns) != self._config_time:
+            self._config_time = saved
+            self._follow(Config.read(self.folder))
+
+    def advance(self) -> None:
+        """Expire overdue requests, and plan the next round if none is open."""
+        with self.writing() as change:
+            book, engine, hours = change.book, change.engine, self.config.expire_hours
+            if not book.controls.paused:
+                _expire(change, time.time() - 3600 * hours)
+            if progress.phase(book, hours) == Phase.READY:
+                for spec in prices.metered(self.config):
+                    if (worker := book.current(spec)) is not None:
+                        engine.set_price(worker, prices.posted(book, spec))
+                engine.expert_limit = _expert_limit(book)
+                engine.ask()
+                if engine.stopped:
+                    change.record(Stopped(engine.stopped.value, engine.expert_wanted))
+
+    def pause(self, paused: bool = True) -> None:
+        """Make no new requests or calls, and let none expire. Answers are still taken."""
+        with self.writing() as change:
+            if paused != change.book.controls.paused:
+                change.record(replace(change.book.controls, paused=paused))
+
+    def allow_expert(self) -> None:
+        """Agree to the work for the expert that the phase EXPERT_LIMIT asks about."""
+        with self.writing() as change:
+            if stopped := change.book.stopped:
+                change.record(replace(change.book.controls, expert_tasks=stopped.expert_wanted))
+
+    def add_person(self, name: str, price: object = None, *, pay_to: str | None = None) -> None:
+        """Add a worker who is not in campaign.toml: at a posted price, or without one as a bidder."""
+        if price is None and self.config.ceiling is None:
+            raise InputError(f"Give {name!r} a price, or set ceiling in {CONFIG} so that they can bid.")
+        with self.writing() as change:
+            roster.add(change, name, None if price is None else money.price_to_units(price), pay_to)
+
+    def dismiss(self, name: str) -> None:
+        """Give a worker nothing more. One who is in campaign.toml comes back when that is next read."""
+        with self.writing() as change:
+            roster.dismiss(change, name)
+
+    def status(self) -> Status:
+        with self.reading() as book:
+            return progress.summarise(book, self.config.expire_hours)
+
+    def worst_case(self) -> float:
+        """The most that the whole job can cost."""
+        with self.reading() as book:
+            most, budget = prices.worst_case(book, self.config), book.controls.budget
+            return money.to_float(most if budget is None else min(most, max(budget, book.state.spent)))
+
+    def result(self) -> Result:
+        with self.writing() as change:
+            book, engine = change.book, change.engine
+            engine.stopped = Stop(book.stopped.reason) if book.stopped else None
+            return Result(Outcome.of(engine), book.terms.tasks, book.terms.labels, book.names())
+
+    def _follow(self, config: Config) -> None:
+        terms = read_terms(self.folder, config)
+        if _has_begun(self.ledger):
+            with self.reading() as book:
+                book.terms.check_same(terms)
+                terms = book.terms  # whose order gives the codes
+        held = [Held.read(self.folder, config, file, terms) for file in config.held]
+        self.ledger.open(create=True)
+        with self.ledger.writing() as connection:
+            if connection.scalar(schema.campaign.select()) is None:
+                connection.execute(schema.campaign.insert(), {"secret": new_secret(), "terms": terms.pack()})
+        with self.writing() as change:
+            change.book.terms.check_same(terms)  # another runner may have begun first
+            roster.follow(change, config)
+            for answers in held:
+                answers.add(change)
+            if config.budget != change.book.controls.budget:
+                change.record(replace(change.book.controls, budget=config.budget))
+            self._session.config = config
+
+
+def _has_begun(ledger: Ledger) -> bool:
+    if not ledger.open():
+        return False
+    with ledger.reading() as connection:
+        return connection.scalar(schema.events.select().limit(1)) is not None
+
+
+def _expire(change: Change, deadline: float) -> None:
+    """Set aside the people who have been silent since the deadline, as long as someone is left to take their work."""
+    book, presence = change.book, change.book.state.pool.presence
+    for worker, member in book.workers.items():
+        overdue = member.kind in PEOPLE and book.active_at[worker] < deadline and len(book.waiting(worker))
+        if overdue and presence.count(Presence.HERE) > (presence[worker] == Presence.HERE):
+            roster.set_aside(change, worker)
+
+
+def _expert_limit(book: Book) -> int | None:
+    """How many tasks the expert may be handed without asking. A budget is consent enough."""
+    if book.controls.budget is not None:
+        return None
+    forecast = book.first_forecast.expert_tasks if book.first_forecast else max(600, len(book.terms.tasks) // 5)
+    return int(1.5 * max(forecast, book.controls.expert_tasks)) + 100

@@ -1,0 +1,52 @@
+"""Which runner is buying which answers, so that no two buy the same.
+
+A runner holds the lock of a numbered seat while it lives, and lists its calls in flight under that number. The lock
+dies with the process, so a dead runner's requests are free at once, with no timer to wait for or to get wrong.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+import sqlalchemy as sa
+
+from labelsure.live.ledger import Ledger
+from labelsure.live.ledger.database import Lock
+from labelsure.live.ledger.schema import claims
+
+STUDIO_LOCK = 0  # held while Label Studio is polled; seats come after it
+
+
+class Seat:
+    def __init__(self, ledger: Ledger, number: int, lock: Lock) -> None:
+        self._ledger, self._number, self._lock = ledger, number, lock
+        self._listed: set[int] | None = None
+
+    def others(self, connection: sa.Connection) -> set[int]:
+        """The requests that other runners have in flight."""
+        rows = connection.execute(claims.select().where(claims.c.seat != self._number))
+        return {request for _, requests in rows for request in requests}
+
+    def claim(self, connection: sa.Connection, requests: set[int]) -> None:
+        """List all that this runner has in flight."""
+        if requests != self._listed:
+            self._lock.confirm()
+            connection.execute(claims.delete().where(claims.c.seat == self._number))
+            if requests:
+                connection.execute(claims.insert(), {"seat": self._number, "requests": sorted(requests)})
+            self._listed = requests
+
+    def clear_dead(self, connection: sa.Connection) -> None:
+        for number in connection.scalars(sa.select(claims.c.seat).where(claims.c.seat != self._number)).all():
+            with self._ledger.lock(number) as lock:
+                if lock.taken:
+                    connection.execute(claims.delete().where(claims.c.seat == number))
+
+
+@contextmanager
+def take_seat(ledger: Ledger) -> Iterator[Seat]:
+    for number in count(STUDIO_LOCK + 1):
+        with ledger.lock(number) as lock:
+            if lock.taken:
+                yield Seat(ledger, number, lock)
+                return

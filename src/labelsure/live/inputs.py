@@ -1,0 +1,89 @@
+"""The files that campaign.toml names: the tasks, and answers already held."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from labelsure import tables
+from labelsure.arrays import Floats, Ints
+from labelsure.codes import EXPERT, SKIPPED, Presence
+from labelsure.errors import InputError
+from labelsure.live.config import Config, HeldFile
+from labelsure.live.records import Enrolled, Imported
+from labelsure.live.session import Change
+from labelsure.live.terms import Terms
+from labelsure.policies import make_policy
+
+
+def read_terms(folder: Path, config: Config) -> Terms:
+    frame = tables.read_tasks(folder / config.tasks)
+    if frame.is_empty():
+        raise InputError(f"{config.tasks} has no tasks. Add a row for each.")
+    if missing := [name for name in config.columns if name not in frame.columns]:
+        raise InputError(
+            f"The question names {missing[0]!r}, but the columns of {config.tasks} are {frame.columns}. "
+            "Name one of those, or write plain braces twice, like {{this}}."
+        )
+    return Terms(
+        tasks=frame["task"].to_list(),
+        columns={name: frame[name].to_list() for name in config.columns},
+        labels=config.labels,
+        question=config.question,
+        image=config.image,
+        max_error=config.target.max_error,
+        confidence=config.target.confidence,
+        audited=make_policy(config.policy).promises,
+    )
+
+
+class Held(NamedTuple):
+    """A file of answers that were paid for elsewhere. `workers` are places in `names`, where None is the expert."""
+
+    tasks: Ints
+    workers: Ints
+    labels: Ints
+    confidences: Floats
+    names: list[str | None]
+
+    @classmethod
+    def read(cls, folder: Path, config: Config, held: HeldFile, terms: Terms) -> "Held":
+        source, options = folder / held.file, tables.ReadOptions(labels=terms.labels)
+        if held.worker is None:
+            answers = tables.read_answers(source, options)
+        else:
+            frame = tables.read_truth(source, options).frame.with_columns(worker=pl.lit(held.worker))
+            answers = tables.read_answers(frame.sort("task"), options)
+        tasks = np.array([terms.task_to_code.get(task, -1) for task in answers.tasks], np.int32)
+        if (tasks < 0).any():
+            task = answers.tasks[int(tasks.argmin())]
+            raise InputError(f"{held.file} has the task {task!r}, which is not in {config.tasks}. Drop its rows.")
+        labels = np.array([*map(terms.classes.code, answers.labels), SKIPPED], np.int32)
+        experts = {config.expert.name, *config.team}
+        if held.expert and experts.isdisjoint(answers.workers):
+            raise InputError(
+                f"{held.file} is declared to hold the expert's labels, but none is under their name. "
+                f'If all of them are, add worker = "{config.expert.name}".'
+            )
+        names = [name if name not in experts else None if held.expert else f"{name} (held)" for name in answers.workers]
+        return cls(tasks[answers.task], answers.worker, labels[answers.label], answers.confidence, names)
+
+    def add(self, change: Change) -> None:
+        """Record the answers, once: a worker who has since been replaced must not inherit them."""
+        digest = hashlib.sha256(b"".join(column.tobytes() for column in self[:4]) + repr(self.names).encode())
+        if digest.hexdigest() not in change.book.imported:
+            codes = np.array([EXPERT if name is None else _worker(change, name) for name in self.names], np.int32)
+            change.engine.hold(self.tasks, codes[self.workers], self.labels, self.confidences)
+            change.record(Imported(digest.hexdigest()))
+
+
+def _worker(change: Change, name: str) -> int:
+    member = change.book.members.get(name)
+    if member is None:  # known only by their past answers
+        worker = change.engine.join(0)
+        change.engine.move(worker, Presence.AWAY)
+        change.record(Enrolled(name, "held", "held", worker, listed=False, active=False))
+        return worker
+    return _worker(change, f"{name} (held)") if member.worker is None else member.worker

@@ -1,0 +1,58 @@
+"""Records as rows of `events`: plain fields as JSON, and arrays as packed columns that the JSON describes."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, get_args
+
+import numpy as np
+import sqlalchemy as sa
+
+from labelsure.arrays import Floats
+from labelsure.live.ledger.schema import events
+from labelsure.live.records import Record
+
+_KINDS = {kind.__name__: kind for kind in get_args(Record)}
+_AFTER = sa.select(events).where(events.c.number > sa.bindparam("last")).order_by(events.c.number)
+
+
+def append(connection: sa.Connection, last: int, time: float, records: Sequence[Record]) -> None:
+    rows = [{"number": number, "time": time, **_encode(record)} for number, record in enumerate(records, last + 1)]
+    connection.execute(events.insert(), rows)
+
+
+def read(connection: sa.Connection, last: int) -> Iterator[tuple[int, Record, float | Floats]]:
+    """Yield the records after number `last`, each with its number and time.
+
+    Answers mostly arrive one by one, and are replayed far sooner together. So a run of them comes as one record, with a
+    time for each answer.
+    """
+    rows = connection.execute(_AFTER, {"last": last})
+    for (kind, fields), group in groupby(rows, lambda row: (row[2], row[3])):
+        numbers, times, _, _, blobs = zip(*group, strict=True)
+        if kind == "Answered":
+            data = b"".join(blobs)
+            record = _decode(kind, fields, data)
+            counts = np.fromiter(map(len, blobs), np.int64) * len(record.requests) // len(data)
+            yield numbers[-1], record, np.repeat(times, counts)
+        else:
+            for number, time, data in zip(numbers, times, blobs, strict=True):
+                yield number, _decode(kind, fields, data), time
+
+
+def _encode(record: Record) -> dict[str, Any]:
+    arrays = {name: value for name, value in vars(record).items() if isinstance(value, np.ndarray)}
+    fields = {name: value for name, value in vars(record).items() if name not in arrays}
+    data = b""
+    if arrays:
+        fields["columns"] = [(name, array.dtype.str) for name, array in arrays.items()]
+        data = np.rec.fromarrays(list(arrays.values()), dtype=fields["columns"]).tobytes()
+    return {"kind": type(record).__name__, "fields": json.dumps(fields, default=np.generic.item), "data": data}
+
+
+def _decode(kind: str, text: str, data: bytes) -> Any:
+    fields = json.loads(text)
+    if columns := dict(fields.pop("columns", ())):
+        table = np.frombuffer(data, list(columns.items()))
+        fields |= {name: table[name].copy() for name in columns}
+    return _KINDS[kind](**fields)

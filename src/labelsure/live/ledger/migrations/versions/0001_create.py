@@ -1,0 +1,39 @@
+"""Create the ledger."""
+
+from alembic import op
+from sqlalchemy import JSON, BigInteger, Column, Double, Integer, LargeBinary, Text
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "campaign",
+        Column("secret", LargeBinary, nullable=False),
+        Column("terms", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "events",
+        Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True, autoincrement=False),
+        Column("time", Double, nullable=False),
+        Column("kind", Text, nullable=False),
+        Column("fields", Text, nullable=False),
+        Column("data", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "bids",
+        Column("worker", Integer, primary_key=True, autoincrement=False),
+        Column("bid", BigInteger, nullable=False),
+    )
+    op.create_table(
+        "claims",
+        Column("seat", Integer, primary_key=True, autoincrement=False),
+        Column("requests", JSON, nullable=False),
+    )
+    op.create_table(
+        "summary",
+        Column("event", BigInteger, nullable=False),
+        Column("time", Double, nullable=False),
+        Column("status", JSON, nullable=False),
+    )

@@ -1,0 +1,91 @@
+"""Working out where a campaign stands, and whether it can go on."""
+
+import time
+
+import numpy as np
+
+from labelsure import money
+from labelsure.codes import EXPERT, SKIPPED, Presence, Purpose
+from labelsure.engine import Stop
+from labelsure.live.book import Book
+from labelsure.live.status import Phase, Status, WorkerStatus
+
+
+def settled(book: Book) -> int:
+    state = book.state
+    done = state.expert_labels >= SKIPPED
+    done[state.releases[: state.standing.final]] = True
+    return int(done.sum())
+
+
+def phase(book: Book, expire_hours: float) -> Phase:
+    if not book.state.open and settled(book) == book.state.job.tasks:
+        return Phase.DONE
+    if book.controls.paused:
+        return Phase.PAUSED
+    if book.over_budget:
+        return Phase.BUDGET
+    if book.state.open:
+        return Phase.WAITING
+    if book.stopped:
+        return Phase.BUDGET if book.stopped.reason == Stop.BUDGET.value else Phase.EXPERT_LIMIT
+    return Phase.NO_WORKERS if _workers_expected(book, expire_hours) else Phase.READY
+
+
+def _workers_expected(book: Book, expire_hours: float) -> bool:
+    """A policy that finds no worker leaves every task to the expert, so it must not meet a pool that is filling."""
+    state = book.state
+    if not state.undecided.any() or state.standing.void_from is not None:
+        return False
+    active = [member for member in book.members.values() if member.active]
+    unheard = any(member.worker is None for member in active)
+    if unheard and state.round == 0 and time.time() < book.invited_at + 3600 * expire_hours:
+        return True
+    away = any(member.worker is not None and book.presence(member.worker) == Presence.AWAY for member in active)
+    return not state.pool.available.any() and (unheard or away or not (book.members or book.imported))
+
+
+def summarise(book: Book, expire_hours: float) -> Status:
+    state, now = book.state, phase(book, expire_hours)
+    forecast = state.forecast if now != Phase.DONE else None
+    return Status(
+        phase=now,
+        assured=now == Phase.DONE and state.job.audited,
+        tasks=state.job.tasks,
+        settled=settled(book),
+        round=state.round,
+        spent=money.to_float(state.spent),
+        reserved=money.to_float(state.reserved),
+        budget=None if book.controls.budget is None else money.to_float(book.controls.budget),
+        forecast=(money.to_float(forecast.low), money.to_float(forecast.high)) if forecast else None,
+        strikes=state.standing.strikes,
+        max_strikes=state.plan.strikes if state.plan else None,
+        expert_forecast=book.first_forecast.expert_tasks if book.first_forecast else None,
+        expert_wanted=book.stopped.expert_wanted if book.stopped and now == Phase.EXPERT_LIMIT else None,
+        commitment=book.commitment,
+        workers=_workers(book),
+    )
+
+
+def _workers(book: Book) -> list[WorkerStatus]:
+    rows, names = book.state.requests.rows, book.names()
+    given = rows.label >= SKIPPED
+    workers = rows.worker[given] % len(names)  # the expert comes last
+    answers = np.bincount(workers, minlength=len(names))
+    costs = np.bincount(workers, rows.price[given], len(names)) / money.UNIT
+    held = np.bincount(workers[rows.purpose[given] == Purpose.HELD], minlength=len(names))
+    joined = [
+        WorkerStatus(
+            name=names[code],
+            kind=(book.expert if code == EXPERT else book.workers[code]).kind,
+            expert=code == EXPERT,
+            presence=book.presence(code).name.lower(),
+            price=money.to_float(book.price(code)),
+            answers=int(answers[code] - held[code]),
+            waiting=len(book.waiting(code)),
+            cost=float(costs[code]),
+        )
+        for code in (EXPERT, *book.workers)
+    ]
+    invited = (member for member in book.members.values() if member.worker is None and member.active)
+    return joined + [WorkerStatus(member.name, member.kind, False, "invited", None, 0, 0, 0) for member in invited]

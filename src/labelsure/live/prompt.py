@@ -1,0 +1,40 @@
+"""What an LLM is sent about a task."""
+
+import json
+from typing import Any
+
+from labelsure.live import question
+from labelsure.live.config import Llm
+from labelsure.live.terms import Terms
+
+_TEMPLATE_TOKENS = 200  # allowed for what a server adds around the messages
+
+
+class Prompt:
+    def __init__(self, spec: Llm, terms: Terms) -> None:
+        self._question, self._terms = spec.prompt or terms.question, terms
+        self.instruction = (
+            'Answer with JSON only, in the form {"label": "..."}. '
+            f"The label must be one of: {json.dumps(terms.labels, ensure_ascii=False)}"
+        )
+        schema = {
+            "type": "object",
+            "properties": {"label": {"type": "string", "enum": terms.labels}},
+            "required": ["label"],
+            "additionalProperties": False,
+        }
+        self.format: dict[str, Any] = {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "strict": True, "schema": schema},
+        }
+        self._fixed_tokens = len(self.instruction.encode()) + len(json.dumps(self.format)) + _TEMPLATE_TOKENS
+
+    def text(self, task: int) -> str:
+        return question.fill(self._question, self._terms.row(task))
+
+    def most_tokens(self, task: int) -> int:
+        """A bound for any tokenizer, since no token is shorter than a byte."""
+        return len(self.text(task).encode()) + self._fixed_tokens
+
+    def likely_tokens(self, task: int) -> int:
+        return (len(self.text(task)) + len(self.instruction)) // 4 + 20

@@ -1,0 +1,81 @@
+"""Who is in a campaign: those in campaign.toml, and those who join while it runs."""
+
+from dataclasses import replace
+
+from labelsure.codes import EXPERT, SKIPPED, Presence
+from labelsure.errors import InputError
+from labelsure.live import prices
+from labelsure.live.config import Config, Spec, check_name
+from labelsure.live.records import PEOPLE, Appointed, Enrolled
+from labelsure.live.session import Change
+from labelsure.live.terms import START_AFRESH
+
+
+def follow(change: Change, config: Config) -> None:
+    """Bring the expert and the listed workers into line with campaign.toml."""
+    listed = {spec.name for spec in config.workers}
+    for member in list(change.book.members.values()):
+        if member.listed and member.name not in listed:
+            dismiss(change, member.name)
+    _appoint(change, config)
+    for spec in config.workers:
+        _enrol(change, spec)
+
+
+def add(change: Change, name: str, price: int | None, pay_to: str | None = None) -> None:
+    """Add a person who is not in campaign.toml. Without a price they are a bidder, and join once they bid."""
+    book = change.book
+    if check_name(name).casefold() in map(str.casefold, (*book.members, book.expert.name, *book.expert.team)):
+        raise InputError(f"Someone in this campaign is already named {name!r}. Choose another name.")
+    worker = None if price is None else change.engine.join(price, slow=True)
+    identity = "bidder" if price is None else "person"
+    change.record(Enrolled(name, "person", identity, worker, listed=False, pay_to=pay_to))
+
+
+def dismiss(change: Change, name: str) -> None:
+    """Give a worker nothing more, and pass their open requests on. What they have earned stays theirs."""
+    member = change.book.members.get(name)
+    if member and member.active:
+        change.record(replace(member, active=False))
+        if member.worker is not None:
+            set_aside(change, member.worker)
+
+
+def set_aside(change: Change, worker: int) -> None:
+    change.engine.withdraw(change.book.waiting(worker))
+    change.engine.move(worker, Presence.AWAY)
+
+
+def bring_back(change: Change, worker: int) -> None:
+    """Let a worker who was set aside have work again, unless they were dismissed or replaced."""
+    if worker != EXPERT and change.book.workers[worker].active:
+        change.engine.move(worker, Presence.HERE)
+
+
+def _appoint(change: Change, config: Config) -> None:
+    book, spec = change.book, config.expert
+    old, new = book.expert, Appointed(spec.name, spec.kind, spec.identity, sorted(config.team))
+    if new != old:
+        # Until the expert's first answer nothing rests on who they are, so a mistyped model can still be mended.
+        if replace(new, kind=old.kind) != old and (book.state.expert_labels >= SKIPPED).any():
+            raise InputError(f"The expert changed since they began, which would void the promise. {START_AFRESH}")
+        if taken := {spec.name, *new.team} & set(book.members):
+            raise InputError(f"{min(taken)!r} has been a worker in this campaign. Give the expert another name.")
+        change.record(new)
+    change.engine.set_price(EXPERT, prices.posted(book, spec))
+
+
+def _enrol(change: Change, spec: Spec) -> None:
+    book, old = change.book, change.book.members.get(spec.name)
+    bidder = spec.identity == "bidder"
+    if old and old.identity == spec.identity:
+        worker = old.worker
+    else:
+        dismiss(change, spec.name)
+        worker = None if bidder else change.engine.join(prices.posted(book, spec), slow=spec.kind in PEOPLE)
+    if (new := Enrolled(spec.name, spec.kind, spec.identity, worker, pay_to=old and old.pay_to)) != old:
+        change.record(new)
+        if worker is not None:
+            bring_back(change, worker)
+    if worker is not None and not bidder:
+        change.engine.set_price(worker, prices.posted(book, spec))

@@ -1,0 +1,80 @@
+"""What the promise is about. It is stored when a campaign starts, and can never change."""
+
+import json
+import zlib
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+
+from labelsure.errors import InputError
+from labelsure.labels import Labels
+from labelsure.target import Target
+
+START_AFRESH = (
+    "Undo the change, or start a new campaign in another folder. To bring along the answers bought so far, run "
+    "`labelsure export DIR --answers answers.csv` and list that file under [[held]]."
+)
+
+
+@dataclass(frozen=True)
+class Terms:
+    tasks: list[str]  # a task's code is its place here
+    columns: dict[str, list[str]]  # only those that may be shown
+    labels: list[str]
+    question: str
+    image: str | None
+    max_error: float
+    confidence: float
+    audited: bool
+
+    @classmethod
+    def unpack(cls, data: bytes) -> "Terms":
+        return cls(**json.loads(zlib.decompress(data)))
+
+    def pack(self) -> bytes:
+        return zlib.compress(json.dumps({field.name: getattr(self, field.name) for field in fields(self)}).encode(), 1)
+
+    @property
+    def target(self) -> Target:
+        return Target(self.max_error, self.confidence)
+
+    @cached_property
+    def classes(self) -> Labels:
+        return Labels(self.labels)
+
+    @cached_property
+    def task_to_code(self) -> dict[str, int]:
+        return dict(zip(self.tasks, range(len(self.tasks)), strict=True))
+
+    def row(self, task: int) -> dict[str, str]:
+        return {name: values[task] for name, values in self.columns.items()}
+
+    def image_source(self, task: int, folder: Path) -> str | Path | None:
+        """The task's image: its URL, or a file that lies within the campaign's folder."""
+        value = self.columns[self.image][task] if self.image else ""
+        if not value or value.startswith(("http://", "https://")):
+            return value or None
+        path = (folder / value).resolve()
+        if not path.is_relative_to(folder.resolve()) or not path.is_file():
+            raise InputError(f"The image {value!r} of the task {self.tasks[task]!r} is not a file within {folder}.")
+        return path
+
+    def check_same(self, other: "Terms") -> None:
+        """Refuse a change that would void the promise. A new order of the tasks or labels is no change."""
+        if self == other:
+            return
+        changes = {
+            "question": (self.question, self.image) != (other.question, other.image),
+            "labels": set(self.labels) != set(other.labels),
+            "max_error or confidence": self.target != other.target,
+            "policy's audit": self.audited != other.audited,
+            "tasks": self._rows() != other._rows(),
+        }
+        for what, changed in changes.items():
+            if changed:
+                raise InputError(
+                    f"The {what} changed since this campaign began, which would void its promise. {START_AFRESH}"
+                )
+
+    def _rows(self) -> set[tuple[str, ...]]:
+        return set(zip(self.tasks, *self.columns.values(), strict=True))

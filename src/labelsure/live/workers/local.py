@@ -1,0 +1,69 @@
+"""Workers in this process: a user's function, and a simulated one."""
+
+import random
+import reprlib
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from pkgutil import resolve_name
+
+from labelsure import tables
+from labelsure.codes import UNASKED
+from labelsure.errors import InputError, RunError
+from labelsure.live.config import Function, Simulated
+from labelsure.live.terms import Terms
+from labelsure.live.workers.base import Machine, Reply
+from labelsure.naming import Replies, as_list
+
+
+class FunctionWorker(Machine):
+    def __init__(self, spec: Function, folder: Path, terms: Terms) -> None:
+        self._spec, self._terms = spec, terms
+        self.batch_size, self.concurrency = spec.batch_size, spec.concurrency
+        if str(folder.resolve()) not in sys.path:
+            sys.path.append(str(folder.resolve()))
+        try:
+            self._function = resolve_name(spec.function)
+        except Exception as error:
+            raise InputError(
+                f"Cannot import {spec.function} for {spec.name!r}: {error!r}. Put it in {folder}, or install it."
+            ) from error
+
+    def answer(self, tasks: list[int], stopping: threading.Event) -> Iterator[Reply]:
+        name, terms = self._spec.name, self._terms
+        try:
+            given = as_list(self._function([{"task": terms.tasks[task], **terms.row(task)} for task in tasks]), "It")
+        except Exception as error:
+            raise RunError(f"The function of {name!r} failed with {error!r}. Mend it, and run again.") from error
+        if len(given) != len(tasks):
+            raise RunError(f"{name!r} gave {len(given):,} answers to {len(tasks):,} tasks. Return one for each.")
+        for reply, label, confidence in zip(given, *Replies.read(given, terms.classes), strict=True):
+            if label == UNASKED:
+                raise RunError(
+                    f"{name!r} answered {reprlib.repr(reply)}. An answer is one of the labels ({terms.classes}), "
+                    "a label with a confidence from 0 to 1, or None for a skip."
+                )
+            yield Reply(label, confidence)
+
+
+class SimulatedWorker(Machine):
+    """Copies a column of the tasks file, with mistakes at random."""
+
+    batch_size = 10_000
+
+    def __init__(self, spec: Simulated, tasks_file: Path, terms: Terms) -> None:
+        frame = tables.read_tasks(tasks_file)
+        truth = [terms.classes.code(label) for label in frame[spec.truth]] if spec.truth in frame.columns else [None]
+        if None in truth:
+            raise InputError(
+                f"{spec.name!r} is simulated, so {tasks_file.name} needs a label in each row of a column "
+                f"{spec.truth!r}. For real tasks, put a real worker in its place."
+            )
+        self._truth = {terms.task_to_code[task]: code or 0 for task, code in zip(frame["task"], truth, strict=True)}
+        self._spec, self._labels = spec, len(terms.labels)
+
+    def answer(self, tasks: list[int], stopping: threading.Event) -> Iterator[Reply]:
+        for task in tasks:
+            slip = 0 if random.random() < self._spec.accuracy else random.randrange(1, self._labels)
+            yield Reply((self._truth[task] + slip) % self._labels)
