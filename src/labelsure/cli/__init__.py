@@ -12,8 +12,10 @@ from labelsure.errors import InputError, LabelsureError
 COMMANDS: list[str] = [
     # Try it
     "demo:demo",
+    "simulate:simulate",
     # Answers that you already have
     "replay:replay",
+    "aggregate:aggregate",
     # Live campaigns
 ]
 

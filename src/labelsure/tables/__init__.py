@@ -2,6 +2,7 @@
 
 from labelsure.tables.answers import Answers, read_answers
 from labelsure.tables.batches import SKIP, BatchAnswer, read_batch, write_batch
+from labelsure.tables.held import read_held
 from labelsure.tables.lists import read_prices, read_tasks
 from labelsure.tables.options import ReadOptions, Source
 from labelsure.tables.truth import Truth, read_truth, with_truth
@@ -16,6 +17,7 @@ __all__ = [
     "Truth",
     "read_answers",
     "read_batch",
+    "read_held",
     "read_prices",
     "read_tasks",
     "read_truth",

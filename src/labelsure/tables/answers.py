@@ -1,22 +1,29 @@
 """Recorded answers, read and coded."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from labelsure.arrays import Floats, Ints
-from labelsure.labels import spelling
-from labelsure.tables import coding
+from labelsure.codes import SKIPPED
+from labelsure.errors import InputError
+from labelsure.tables import limits
+from labelsure.tables.classes import read_classes
+from labelsure.tables.coding import Coded, merge_lookalikes
+from labelsure.tables.numbers import confidences
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
+from labelsure.tables.platforms import from_platform
 from labelsure.tables.reading import read_table
+from labelsure.tables.table import Table, count, listed
+from labelsure.tables.wide import WIDE_HINT, lengthened
 
 
 @dataclass(frozen=True)
 class Answers:
-    """At most one answer for each task and worker, as codes into `tasks`, `workers` and `labels`."""
+    """At most one answer for each task and worker, sorted by both, as codes into `tasks`, `workers` and `labels`."""
 
     task: Ints
     worker: Ints
@@ -26,6 +33,7 @@ class Answers:
     workers: list[str]
     labels: list[Hashable]  # text, unless they were declared
     notes: list[str]  # sentences on what was left out or merged, for the user
+    integer_types: dict[str, pl.DataType] = field(default_factory=dict)  # of "task" and "label", if the source had any
 
     def __len__(self) -> int:
         return len(self.task)
@@ -34,6 +42,9 @@ class Answers:
     def shape(self) -> tuple[int, int, int]:
         return len(self.tasks), len(self.workers), len(self.labels)
 
+    def label_texts(self, codes: Ints) -> pl.Series:
+        return pl.Series([*map(str, self.labels), None], dtype=pl.String).gather(codes)
+
     @cached_property
     def frame(self) -> pl.DataFrame:
         """The text columns task, worker and label (null for a skip), and confidence (null without one)."""
@@ -41,32 +52,74 @@ class Answers:
             {
                 "task": self.tasks.gather(self.task),
                 "worker": pl.Series(self.workers, dtype=pl.String).gather(self.worker),
-                "label": pl.Series([*map(str, self.labels), None], dtype=pl.String).gather(self.label),
+                "label": self.label_texts(self.label),
                 "confidence": pl.Series(self.confidence, nan_to_null=True),
             }
         )
 
 
-def read_answers(source: Source, options: ReadOptions = DEFAULTS) -> Answers:
-    table = read_table(source, options)
-    roles = {role: table.need(role) for role in ("task", "worker", "label")}
-    table = table.pick(**roles, confidence=table.find("confidence"))
-    table.refuse_blank("task", "worker")
-    frame = table.frame.unique(["task", "worker"], keep="first", maintain_order=True)
-    tasks, workers, labels = (
-        coding.distinct(frame["task"]),
-        coding.distinct(frame["worker"]),
-        coding.classes(frame["label"]),
-    )
-    keys = {spelling(label): code for code, label in enumerate(labels)}
-    code_of = {label: keys.get(spelling(label), -1) for label in frame["label"].drop_nulls().unique()}
+def read_answers(source: Source, options: ReadOptions = DEFAULTS, *, allow_empty: bool = False) -> Answers:
+    """Read a long table, a wide one, or a platform's export."""
+    table = from_platform(read_table(source, options))
+    wide = options.wide or not (table.find("worker") or table.find("label"))
+    if wide:
+        table = lengthened(table)
+    elif not table.find("worker"):
+        raise table.lacks("worker", WIDE_HINT)
+    else:
+        roles = {role: table.need(role) for role in ("task", "worker", "label")}
+        table = table.pick(**roles, confidence=table.find("confidence"))
+    if table.frame.is_empty() and not allow_empty:
+        raise InputError(" ".join([*table.notes, f"{table.name} has no answers. Check that it is the right file."]))
+
+    tasks, workers = _ids(table)
+    labels, label = read_classes(table, len(tasks.names), gaps=wide)
+    rows = _first_answers(table, tasks.codes.astype(np.int64) * len(workers.names) + workers.codes, label)
     return Answers(
-        coding.codes(frame["task"], tasks),
-        coding.codes(frame["worker"], workers),
-        coding.class_codes(frame["label"], code_of),
-        frame["confidence"].cast(pl.Float32).to_numpy().astype(np.float32),
-        tasks,
-        workers.to_list(),
-        list(labels),
+        tasks.codes[rows],
+        workers.codes[rows],
+        label[rows],
+        confidences(table)[rows],
+        tasks.names.cast(pl.String),
+        workers.names.cast(pl.String).to_list(),
+        labels,
         table.notes,
+        {role: kind for role, kind in table.frame.select("task", "label").schema.items() if kind.is_integer()},
     )
+
+
+def _ids(table: Table) -> tuple[Coded, Coded]:
+    coded = {role: Coded.of(table.frame[role]) for role in ("task", "worker")}
+    for role, other in ("task", "worker"), ("worker", "task"):
+        table.check_ids(role, coded[role].names)
+        written, coded[role] = coded[role].names, merge_lookalikes(coded[role], coded[other].codes)
+        if len(written) > len(coded[role].names):
+            merged = written.filter(~written.is_in(coded[role].names.implode())).to_list()
+            table.note(f"merged the {role} {listed(merged, 3)} with an id that looks the same.")
+    names = coded["worker"].names.cast(pl.String)
+    if len(names) > limits.MAX_WORKERS:
+        raise InputError(
+            f"{table.name} has {len(names):,} workers, and the limit is {limits.MAX_WORKERS:,}. Check --worker-column."
+        )
+    if alike := names.filter(
+        names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(" .").is_duplicated()
+    ).to_list():
+        table.note(f"{listed(alike, 4)} are read as different workers. If some are one, write them alike.")
+    return coded["task"], coded["worker"]
+
+
+def _first_answers(table: Table, pair: Ints, label: Ints) -> Ints:
+    """In order of the pairs of task and worker, each one's first row that is not a skip, or else its first."""
+    keys = pl.Series(2 * pair + (label == SKIPPED))
+    rows = keys.to_frame("key").select(pl.arg_sort_by("key", maintain_order=True)).to_series().to_numpy()
+    repeats = np.flatnonzero(np.diff(pair[rows]) == 0) + 1
+    if not len(repeats):
+        return rows
+    first = np.delete(rows, repeats)
+    again, before = label[rows[repeats]], label[first[repeats - np.arange(len(repeats)) - 1]]
+    differing = int(((again != before) & (again != SKIPPED)).sum())
+    table.note(
+        f"left out {count(len(repeats), 'repeated answer')} ({differing:,} with another label): "
+        "a worker's first answer to a task counts."
+    )
+    return first

@@ -47,7 +47,7 @@ def write_batch(path: str | Path, requests: Sequence[int], shown: pl.DataFrame, 
 
 def read_batch(source: Source, labels: Labels, campaign: str, options: ReadOptions = DEFAULTS) -> list[BatchAnswer]:
     """The filled-in rows, one for each request. If any row is bad, the error names them all."""
-    table = read_table(source, options)
+    table = read_table(source, options).as_text()
     if table.find("request") is None or not table.named("label"):
         raise InputError(f"{table.name} needs the 'request' and 'label' columns of its batch file. Put them back.")
     rows = table.pick(request=table.find("request"), label=table.need("label")).frame

@@ -1,62 +1,75 @@
-"""CSV and its relatives, as a grid of text."""
+"""CSV and its relatives."""
 
 import csv
 import io
-import re
+from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import polars as pl
 
 from labelsure.errors import InputError
+from labelsure.tables.formulas import PEOPLES_START, unguarded
+from labelsure.tables.grid import from_grid
 from labelsure.tables.headers import TOP_ROWS, header_row
-from labelsure.tables.limits import MAX_FIELD
+from labelsure.tables.limits import MAX_BYTES
 from labelsure.tables.options import ReadOptions
-from labelsure.tables.table import LINE
+from labelsure.tables.table import LINE, Table, cell
 
 _SEPARATORS = ",;\t|"
+_SAMPLE = 2**20
 
 
-def read_grid(text: str, name: str, options: ReadOptions) -> pl.DataFrame:
-    """Every row, titles and header included, with its line number."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD))
-    top = text[: 2**20]
+def read_delimited(data: bytes, name: str, options: ReadOptions) -> Table:
+    """`data` is UTF-8."""
+    csv.field_size_limit(MAX_BYTES - 1)
+    for_people, data = data.startswith(PEOPLES_START), data.removeprefix("\ufeff".encode())
+    top = data[:_SAMPLE].decode(errors="ignore")
     samples = {mark: list(islice(csv.reader(io.StringIO(top, ""), delimiter=mark), TOP_ROWS)) for mark in _SEPARATORS}
     separator = max(samples, key=lambda mark: header_row(samples[mark], options)[0])
-    if not _is_standard(text, separator):
-        text = _standardized(text, separator, name)
-    # One column to spare catches a cell beyond the header.
-    width = max(map(len, samples[separator])) + 1
-    grid = pl.read_csv(
-        (separator * (width - 1) + "\n" + text).encode(),
-        has_header=False,
-        separator=separator,
-        infer_schema=False,
-        truncate_ragged_lines=True,
-    ).slice(1)
-    lines = pl.int_range(1, pl.len() + 1, dtype=pl.UInt32)
-    if '"' in text:
+    start = header_row(samples[separator], options)[1]
+    header = samples[separator][start]
+    padded = len(header) > 1 and all(text.startswith(" ") for text in header[1:])
+    if not _is_standard(data, separator):
+        data = _standardized(data.decode(), name, delimiter=separator, skipinitialspace=padded)
+
+    # The first line sets the width. One column to spare catches a cell beyond the header.
+    data = (separator * len(header) + "\n").encode() + data
+    grid = pl.read_csv(data, has_header=False, separator=separator, infer_schema=False, truncate_ragged_lines=True)
+    lines = pl.int_range(pl.len(), dtype=pl.UInt32)
+    if b'"' in data:
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         lines += breaks.cum_sum() - breaks
-    return grid.with_columns(lines.alias(LINE))
+    cells = pl.all().str.strip_chars() if padded else unguarded(pl.all()) if for_people else pl.all()
+    grid, spare = grid.select(cells, lines.alias(LINE)).slice(1 + start), grid.columns[-1]
+    Table(name, grid, options).refuse(
+        cell(spare) != "",
+        f"there are more cells than the header has names. Put quotes around a cell that holds a {separator!r}.",
+    )
+    # Where decimals are commas, cells are not split by them.
+    return replace(from_grid(grid.drop(spare), name, options, "line"), decimal="." if separator == "," else None)
 
 
-def _is_standard(text: str, separator: str) -> bool:
-    """Polars is quick, but it is only sure to be right on RFC 4180."""
-    mark = re.escape(separator) if separator == "|" else separator
-    cell = f'(?:"(?:[^"]|"")*"|[^"\r\n{mark}]*)'
-    return bool(pl.Series([text]).str.contains(rf"\A{cell}(?:(?:{mark}|\r?\n){cell})*\z")[0])
+def _is_standard(data: bytes, separator: str) -> bool:
+    """Polars is quick, but only sure to be right on RFC 4180."""
+    if b'"' not in data and b"\r" not in data:
+        return True
+    field = f'(?:"(?:[^"]|"")*"|[^"\r\n{separator}]*)'
+    return bool(pl.Series([data]).cast(pl.String).str.contains(rf"\A{field}(?:(?:[{separator}]|\r?\n){field})*\z")[0])
 
 
-def _standardized(text: str, separator: str, name: str) -> str:
-    """Mend stray quotes and bare carriage returns."""
-    rows, clean = csv.reader(io.StringIO(text, ""), delimiter=separator, skipinitialspace=True), io.StringIO()
-    writer, line = csv.writer(clean, delimiter=separator), 1
+def _standardized(text: str, name: str, **dialect: Any) -> bytes:
+    """Mend quotes within cells, and bare carriage returns."""
+    rows, clean, line = csv.reader(io.StringIO(text, ""), strict=True, **dialect), io.StringIO(), 1
+    writer = csv.writer(clean, delimiter=dialect["delimiter"])
     try:
         for row in rows:
-            if rows.line_num > line:  # lenience would let one unclosed quote swallow the rows after it
-                pass
             writer.writerow(row)
             line = rows.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}, line {line}: a quote is never closed ({error}). Close it, or remove it.") from None
-    return clean.getvalue()
+    except csv.Error:
+        if dialect["delimiter"] == "\t":  # many programs write tabs and never quote
+            return _standardized(text, name, quoting=csv.QUOTE_NONE, **dialect)
+        raise InputError(
+            f"{name}, line {line}: a cell starts with a quote but does not end with one. Close it, or remove it."
+        ) from None
+    return clean.getvalue().encode()

@@ -2,6 +2,9 @@
 
 import polars as pl
 
+# A CSV file for people starts so, and a spreadsheet's does not: only there is the guard known to be ours.
+PEOPLES_START = '\ufeff"'.encode()
+
 _RISKY = r"'*(?:[\t\r]|\s*[=+\-@])"
 _NUMBER = r"^[-+]?[0-9]+(\.[0-9]+)?$"
 

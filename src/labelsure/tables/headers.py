@@ -1,7 +1,8 @@
 """The usual names of columns, and which row of a sheet holds them."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from labelsure.tables.options import ReadOptions
 
@@ -9,9 +10,13 @@ TOP_ROWS = 40  # the header is among these
 
 # Names as `plain` writes them. A table may have one from each group, and an earlier group wins.
 USUAL = {
-    "task": ("task", "taskid itemid item exampleid sampleid questionid docid documentid imageid unitid", "id"),
-    "worker": ("worker", "workerid annotator annotatorid rater raterid labeler labeller coder participantid", "model"),
-    "label": ("label", "answer annotation response choice", "class category prediction"),
+    "task": ("task", "taskid item itemid exampleid sampleid questionid docid documentid imageid unitid", "id"),
+    "worker": (
+        "worker",
+        "workerid annotator annotatorid rater raterid labeler labeller coder participantid",
+        "user userid model",
+    ),
+    "label": ("label", "answer annotation response choice", "class category prediction sentiment"),
     "confidence": ("confidence", "probability prob"),
     "truth": ("truth truelabel groundtruth gold goldlabel expertlabel",),
     "price": ("price", "cost priceperanswer costperanswer"),
@@ -23,6 +28,16 @@ _ROLES = {name: role for role, groups in USUAL.items() for group in groups for n
 def plain(name: str) -> str:
     """A column's name without letter case, spaces, punctuation, or a unit in brackets."""
     return re.sub(r"(?<=.)[(\[].*|[\W_]", "", name.casefold()) or name
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Number the repeats of a name, in brackets so that `plain` still sees them as one."""
+    uses: Counter[str] = Counter()
+    unique = []
+    for name in names:
+        uses[name] += 1
+        unique.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return unique
 
 
 def header_row(rows: Sequence[Sequence[str | None]], options: ReadOptions) -> tuple[tuple[int, int], int]:

@@ -11,7 +11,7 @@ Source: TypeAlias = Any  # a path, "-" for standard input, or a pandas or Polars
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """One set serves all the tables of a job: a table that lacks a named column is searched for the usual names."""
+    """One set serves all the tables of a job: truth and prices need not have the columns named for the answers."""
 
     task_column: str | None = None
     worker_column: str | None = None

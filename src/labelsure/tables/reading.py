@@ -1,38 +1,101 @@
-"""Any source as a table of text."""
+"""Any source as a table. A file's format is told from its content, not its name."""
 
 import gzip
 import io
-import json
+import os
 import sys
+import zipfile
+import zlib
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
-from labelsure.errors import InputError, needs_extra
-from labelsure.tables import delimited
-from labelsure.tables.headers import TOP_ROWS, header_row
+from labelsure.errors import InputError
+from labelsure.tables import limits
+from labelsure.tables.delimited import read_delimited
+from labelsure.tables.frames import read_frame
 from labelsure.tables.options import ReadOptions, Source
-from labelsure.tables.table import LINE, Table
+from labelsure.tables.records import is_json, read_json
+from labelsure.tables.table import Table, listed
+from labelsure.tables.workbooks import read_workbook
+
+_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def read_table(source: Source, options: ReadOptions) -> Table:
-    if hasattr(source, "columns"):
-        frame = source if isinstance(source, pl.DataFrame) else pl.DataFrame(source.to_dict("list"), strict=False)
-        return Table("The table", frame.cast(pl.String).with_row_index(LINE, 1), options, "row")
-    name = str(source)
-    try:
-        data = sys.stdin.buffer.read() if name == "-" else Path(source).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    if data.startswith(b"PK"):
-        with needs_extra("excel"):
-            import fastexcel
-        sheet = fastexcel.read_excel(io.BytesIO(data).read()).load_sheet(0, header_row=None, dtypes="string")
-        grid = sheet.to_polars().with_row_index(LINE, 1)
+    if not isinstance(source, str | os.PathLike):
+        table = read_frame(source, "The table", options)
     else:
-        grid = delimited.read_grid(data.decode(options.encoding or json.detect_encoding(data)), name, options)
-    top = grid.drop(LINE).head(TOP_ROWS)
-    at = header_row(top.rows(), options)[1]
-    names = {old: new for old, new in top.row(at, named=True).items() if new}
-    return Table(name, grid.slice(at + 1).select(LINE, *names).rename(names), options)
+        name = "Standard input" if source == "-" else os.fspath(source)
+        try:
+            table = _parse(_unpacked(_load(source, name), name), name, options)
+        except OSError as error:
+            raise InputError(f"Cannot read {name}: {error.strerror or error}. Check the path and the file.") from None
+        except (EOFError, zlib.error, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
+            raise InputError(
+                f"{name} is damaged or cut short ({str(error).splitlines()[0]}). Export it again."
+            ) from None
+    table = table.holding(table.frame.drop(column for name in options.ignore_columns for column in table.named(name)))
+    too_long = pl.any_horizontal(pl.lit(False), pl.col(pl.String).str.len_bytes() > limits.MAX_FIELD)
+    table.refuse(too_long, f"a cell is over {limits.MAX_FIELD:,} bytes. Leave its column out with --ignore-column.")
+    return table
+
+
+def _load(path: str | os.PathLike[str], name: str) -> bytes:
+    if path == "-":
+        return _read(sys.stdin.buffer, name)
+    limits.check_size(Path(path).expanduser().stat().st_size, name)
+    with Path(path).expanduser().open("rb") as file:
+        return _read(file, name)
+
+
+def _read(stream: io.BufferedIOBase | IO[bytes], name: str) -> bytes:
+    whole = io.BytesIO()
+    while piece := stream.read(2**24):
+        whole.write(piece)
+        limits.check_size(whole.tell(), name)
+    return whole.getvalue()
+
+
+def _unpacked(data: bytes, name: str) -> bytes:
+    if data.startswith(b"\x1f\x8b"):
+        data = _read(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
+    if not data.startswith(_ZIP):
+        return data
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    limits.check_size(sum(member.file_size for member in archive.infolist()), name)
+    files = [path for path in archive.namelist() if not path.endswith("/") and not path.startswith("__MACOSX")]
+    if {"[Content_Types].xml", "mimetype"} & set(files):  # a workbook
+        return data
+    if len(files) != 1 or archive.getinfo(files[0]).flag_bits & 1:  # the flag of a password
+        raise InputError(f"{name} is an archive of {listed(files) or 'nothing'}. Unpack it, and pass one file.")
+    return archive.read(files[0])
+
+
+def _parse(data: bytes, name: str, options: ReadOptions) -> Table:
+    if data.startswith((_ZIP, _OLD_EXCEL)):
+        return read_workbook(data, name, options)
+    if data.startswith(b"PAR1"):
+        scan = pl.scan_parquet(data)
+        limits.check_size(scan.select(pl.len()).collect().item() * len(scan.collect_schema()) * 8, name)
+        return read_frame(scan, name, options)
+    encoding = options.encoding or _detected(data)
+    try:
+        data = data.decode(encoding).encode()
+    except (UnicodeError, LookupError):
+        raise InputError(f"{name} is not text in {encoding}. Save it as UTF-8, or pass its --encoding.") from None
+    if not data.strip(b"\xef\xbb\xbf \t\r\n"):
+        raise InputError(f"{name} is empty. Export it again.")
+    table = (read_json if is_json(data) else read_delimited)(data, name, options)
+    if encoding == "cp1252" and not options.encoding:
+        table.note("read as Western European (cp1252). If its letters come out wrong, pass its --encoding.")
+    return table
+
+
+def _detected(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    return "utf-8" if found in (None, "utf-8-sig") else str(found)  # the mark stays: it tells our files for people

@@ -1,7 +1,9 @@
-"""A table of text cells that can find its columns and say where a bad cell is."""
+"""A table that can find its columns and say where a bad cell is."""
 
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
@@ -9,30 +11,36 @@ from labelsure.errors import InputError
 from labelsure.tables.headers import USUAL, plain
 from labelsure.tables.options import ReadOptions
 
-LINE = "\0line"  # the column with each row's place in its source; no header can have this name
+LINE = "\tline"  # the column with each row's place in its source; no header starts with a tab
 
 
-def blank(column: pl.Expr) -> pl.Expr:
-    return column.is_null() | (column.str.strip_chars() == "")
+def cell(column: str) -> pl.Expr:
+    """A column's text without outer spaces, and "" where it is empty."""
+    return pl.selectors.by_name(column).cast(pl.String).str.strip_chars().fill_null("")
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(values: list[str] | list[int], most: int = 10) -> str:
-    shown = [reprlib.repr(value) for value in values[:most]]
+def listed(values: Sequence[object], most: int = 10) -> str:
+    shown = [_SHORT.repr(value) for value in values[:most]]
     if len(values) > most:
         shown.append(f"{len(values) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 60
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
-    frame: pl.DataFrame  # text columns, null where empty, and LINE
+    frame: pl.DataFrame  # LINE, and columns of text (or integers, if the source had them) that are null where empty
     options: ReadOptions
     unit: str = "line"
+    decimal: str | None = "."  # the mark, if the format settles it
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -42,55 +50,84 @@ class Table:
     def holding(self, frame: pl.DataFrame) -> "Table":
         return replace(self, frame=frame)
 
+    def as_text(self) -> "Table":
+        return self.holding(self.frame.with_columns(pl.exclude(LINE).cast(pl.String)))
+
     def pick(self, **columns: str | None) -> "Table":
-        """Only these columns, under new names. None gives an empty column."""
-        empty = pl.repeat(None, len(self.frame), dtype=pl.String, eager=True)
-        picked = {new: empty if old is None else self.frame[old] for new, old in columns.items()}
+        """Only these columns, under new names."""
+        picked = {new: self.frame[old] for new, old in columns.items() if old is not None}
         return self.holding(pl.DataFrame(picked | {LINE: self.frame[LINE]}))
 
-    def named(self, name: str) -> list[str]:
-        return [name] if name in self.columns else [column for column in self.columns if plain(column) == plain(name)]
+    def choosing(self, **roles: str | None) -> "Table":
+        """Use these columns for these roles. None goes back to the usual names."""
+        named: dict[str, Any] = {f"{role}_column": name for role, name in roles.items()}
+        return replace(self, options=replace(self.options, **named))
+
+    def assuming(self, **roles: str | None) -> "Table":
+        """The same, where the user named no column."""
+        return self.choosing(**{role: self.options.column(role) or name for role, name in roles.items()})
+
+    def unless_absent(self, *roles: str) -> "Table":
+        """Forget the options for these roles if they were meant for another table."""
+        return self.choosing(**{role: None for role in roles if not self.named(self.options.column(role))})
+
+    def named(self, name: str | None) -> list[str]:
+        if name in self.columns and f"{name} (2)" not in self.columns:
+            return [name]
+        return [column for column in self.columns if name and plain(column) == plain(name)]
 
     def find(self, role: str) -> str | None:
         """The column that the options name for a role, or else the one with a usual name."""
-        chosen = self.options.column(role)
-        taken = {column for other in USUAL if (name := self.options.column(other)) for column in self.named(name)}
-        usual = (
-            [column for column in self.columns if plain(column) in group.split() and column not in taken]
-            for group in USUAL[role]
-        )
-        found = (chosen and self.named(chosen)) or next(filter(None, usual), [])
+        if chosen := self.options.column(role):
+            if not (found := self.named(chosen)):
+                raise self.lacks(role)
+        else:
+            taken = {column for other in USUAL for column in self.named(self.options.column(other))}
+            free = [(column, plain(column)) for column in self.columns if column not in taken]
+            groups = ([column for column, name in free if name in group.split()] for group in USUAL[role])
+            found = next(filter(None, groups), [])
         if len(found) > 1:
             raise InputError(
-                f"In {self.name}, {listed(found)} could each be the {role}. Pick one with --{role}-column."
+                f"In {self.name}, {listed(found)} could each be the {role}. "
+                f"Rename all but one, or pick one with --{role}-column."
             )
         return found[0] if found else None
 
-    def need(self, role: str, hint: str = "") -> str:
+    def need(self, role: str) -> str:
         if (column := self.find(role)) is None:
-            raise self.lacks(role, hint)
+            raise self.lacks(role)
         return column
 
     def lacks(self, role: str, hint: str = "") -> InputError:
         return InputError(
-            f"{self.name} has no {self.options.column(role) or role!r} column (found: {listed(self.columns, 30)}). "
-            f"Give its header that name, or name the column with --{role}-column{hint}."
+            f"{self.name} has no {self.options.column(role) or role!r} column (found: {listed(self.columns, 40)}). "
+            f"Give a column that header, or name one with --{role}-column{hint}."
         )
 
     def refuse(self, rows: pl.Expr | pl.Series, problem: str, value: str | None = None) -> None:
         """Raise if there are such rows. "{}" in the problem stands for the first one's cell in the column `value`."""
         if len(bad := self.frame.filter(rows)):
             lines = bad[LINE].unique().sort().to_list()
-            problem = problem.replace("{}", reprlib.repr(bad[value][0])) if value else problem
+            problem = problem.replace("{}", listed([bad[value][0]]), 1) if value else problem
             raise InputError(f"{self.name}, {self.unit}{'s' if len(lines) > 1 else ''} {listed(lines)}: {problem}")
 
-    def refuse_blank(self, *columns: str) -> None:
-        for column in columns:
-            self.refuse(blank(pl.col(column)), f"the {column} is blank. Fill it in, or delete the row.")
+    def check_ids(self, column: str, distinct: pl.Series | None = None) -> None:
+        """`distinct` saves a pass over all rows."""
+        ids = (self.frame[column] if distinct is None else distinct).cast(pl.String).to_frame(column)
+        rounded = "the {} id {{}} was rounded by a spreadsheet. Export the ids again, from a column formatted as text."
+        for bad, problem in (
+            (cell(column) == "", f"the {column} is blank. Fill it in, or delete the row."),
+            (cell(column).str.contains(r"^\d[.,]\d+E\+\d\d$"), rounded.format(column)),
+        ):
+            if ids.select(bad.any()).item():
+                self.refuse(bad, problem, column)
 
     def without(self, rows: pl.Expr, noun: str, why: str) -> "Table":
         """Leave out these rows, and count them in a note."""
-        kept = self.frame.filter(~rows.fill_null(False))
+        kept = self.frame.filter(~rows)
         if left := len(self.frame) - len(kept):
-            self.notes.append(f"{self.name}: left out {count(left, noun)} {why}.")
+            self.note(f"left out {count(left, noun)} {why}.")
         return self.holding(kept)
+
+    def note(self, text: str) -> None:
+        self.notes.append(f"{self.name}: {text}")

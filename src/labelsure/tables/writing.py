@@ -26,8 +26,11 @@ def write_table(
         choices: In a workbook, the drop-down of the last column.
     """
     if path is None or str(path) == "-":
+        if sys.stdout.isatty():  # a terminal would obey control characters
+            frame = frame.with_columns(pl.col(pl.String).str.replace_all(r"[\p{Cc}--[\t\n]]", "\ufffd"))
         sys.stdout.flush()
         sys.stdout.buffer.write(_delimited(frame, ",", for_people))
+        sys.stdout.flush()
         return
     path = Path(path)
     match file_format(path):

@@ -1,0 +1,48 @@
+"""Answers with a column for each worker."""
+
+from collections import Counter
+
+import polars as pl
+
+from labelsure.labels import spelling
+from labelsure.tables.classes import GAPS
+from labelsure.tables.table import LINE, Table, cell, listed
+
+WIDE_HINT = ". If each worker has a column, pass --wide"
+
+
+def lengthened(table: Table) -> Table:
+    """One row for each filled cell. A task with none keeps a row, as a skip."""
+    task = table.need("task")
+    others = [name for name in table.columns if name != task]
+    workers = [name for name in others if name not in (table.find("truth"), "index", "Unnamed: 0")]
+    if not table.options.wide:
+        workers = _workers(table, workers)
+    if not workers:
+        raise table.lacks("worker")
+    if left := [name for name in others if name not in workers]:
+        table.note(f"read a column for each worker, but left out {listed(left)}.")
+    ids = {"task": table.frame[task], LINE: table.frame[LINE]}
+    unanswered = table.frame.select(pl.all_horizontal(pl.selectors.by_name(workers).is_null())).to_series()
+    parts = [
+        pl.DataFrame(ids | {"label": table.frame[name].cast(pl.String)})
+        .filter((cell("label") != "") | (unanswered if name == workers[0] else False))
+        .with_columns(worker=pl.lit(name))
+        for name in workers
+    ]
+    return table.holding(pl.concat(parts, rechunk=True))
+
+
+def _workers(table: Table, columns: list[str]) -> list[str]:
+    """The columns that mostly use the labels of others. Texts, times and notes do not."""
+    cells = {name: table.frame[name].drop_nulls().head(2000).cast(pl.String).unique() for name in columns}
+    labels = {name: {spelling(text) for text in texts if text not in GAPS} - {""} for name, texts in cells.items()}
+    users = Counter(label for own in labels.values() for label in own)
+    shared = {name: sum(users[label] > 1 for label in own) for name, own in labels.items()}
+    workers = [name for name, own in labels.items() if 2 * shared[name] >= len(own)]
+    # Two columns of small numbers may as well be a worker and a label under unknown names, but then tasks repeat.
+    if sum(bool(labels[name]) for name in workers) < 2 or table.frame[table.need("task")].n_unique() < 0.9 * len(
+        table.frame
+    ):
+        raise table.lacks("worker", WIDE_HINT)
+    return workers
