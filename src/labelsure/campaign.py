@@ -2,7 +2,8 @@
 
 import reprlib
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from labelsure.policies import Policy, make_policy
 from labelsure.result import Result
 from labelsure.target import Target
 from labelsure.worker import Answer, Request, Worker
+
+if TYPE_CHECKING:
+    from labelsure.tables import Answers
 
 
 class Campaign:
@@ -51,7 +55,7 @@ class Campaign:
         if self._ceiling is not None and self._ceiling < auction.wage_floor:
             raise InputError(f"wage_floor ({wage_floor}) is above ceiling ({ceiling}). Lower the floor.")
 
-        held, chosen = _held(answers), make_policy(policy)
+        held, chosen = _held(answers, self._tasks, self._labels), make_policy(policy)
         job = Job(len(self._tasks), len(self._labels), Target.of(max_error, confidence), expert.slow, chosen.promises)
         # A run that goes on from another's answers must not meet the same coins, even under the same seed.
         secret = new_secret(None if seed is None else f"{seed} {len(held)}")
@@ -174,8 +178,11 @@ class Campaign:
             )
         return replies
 
-    def _hold(self, held: list[Answer]) -> None:
+    def _hold(self, held: "list[Answer] | Answers") -> None:
         if not held:
+            return
+        if not isinstance(held, list):
+            self._engine.hold(held.task, self._past_workers(held.workers)[held.worker], held.label, held.confidence)
             return
         tasks, workers, labels, confidences = zip(*held, strict=True)
         codes = self._tasks.codes(tasks)
@@ -183,14 +190,21 @@ class Campaign:
             task = reprlib.repr(tasks[int(codes.argmin())])
             raise InputError(f"answers= has the task {task}, which is not among the tasks. Add it, or drop its rows.")
         replies = self._read(workers, tasks, list(zip(labels, confidences, strict=True)))
-        for name in dict.fromkeys(workers):
+        self._engine.hold(codes, self._past_workers(workers), *replies)
+
+    def _past_workers(self, names: Sequence[str]) -> Ints:
+        for name in dict.fromkeys(names):
             if name not in self._codes:  # known only by their past answers
                 self.add_worker(Worker(name, price=0))
                 self.withdraw(name)
-        self._engine.hold(codes, np.array([self._codes[name] for name in workers]), *replies)
+        return np.array([self._codes[name] for name in names])
 
 
-def _held(answers: Any) -> list[Answer]:
+def _held(answers: Any, tasks: Tasks, labels: Labels) -> "list[Answer] | Answers":
+    if isinstance(answers, str | PathLike) or (hasattr(answers, "shape") and not isinstance(answers, np.ndarray)):
+        from labelsure.tables import read_held  # Polars, which most runs never need
+
+        return read_held(answers, tasks.names, labels)
     try:
         return [] if answers is None else [Answer(*row) for row in answers]
     except TypeError:
