@@ -9,11 +9,9 @@ import polars as pl
 from labelsure import tables
 from labelsure.codes import EXPERT, SKIPPED, Purpose
 from labelsure.errors import InputError
-from labelsure.live import question
 from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.desk import take_answers
-from labelsure.live.records import PEOPLE
 
 _PROBLEMS_SHOWN = 20
 
@@ -27,18 +25,22 @@ class Batch(NamedTuple):
 
 def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[Batch]:
     """Write a file for each person with open requests. One that exists is kept, since it may be half filled in."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     batches = []
     with campaign.reading() as book:
         terms = book.terms
         for name in [] if book.over_budget else book.people(("person",)):
             if len(ids := book.share(name)):
-                path = folder / f"{name}-round-{book.state.round}{suffix}"
+                path = folder / f"{name}-{book.commitment[:4]}-round-{book.state.round}{suffix}"
                 batches.append(Batch(name, path, len(ids), not path.exists()))
                 if batches[-1].written:
-                    rows = [terms.row(task) for task in book.state.requests.rows.task[ids].tolist()]
-                    shown = {"question": [question.fill(terms.question, row) for row in rows]}
+                    tasks = book.state.requests.rows.task[ids].tolist()
+                    shown = {"question": [terms.ask(task) for task in tasks]}
                     if terms.image:
-                        shown["image"] = [row[terms.image] for row in rows]
+                        shown["image"] = [terms.columns[terms.image][task] for task in tasks]
                     tables.write_batch(path, ids.tolist(), pl.DataFrame(shown), terms.classes, book.commitment)
     return batches
 
@@ -70,7 +72,7 @@ def ingest(campaign: LiveCampaign, path: Path, by: str | None = None) -> tuple[i
 
 def _check(book: Book, path: Path, answers: list[tables.BatchAnswer]) -> None:
     requests, rows = book.state.requests, book.state.requests.rows
-    people = [code for code, who in {**book.workers, EXPERT: book.expert}.items() if who.kind in PEOPLE]
+    people = [code for name in book.people() for code in book.codes(name)]
     lines, ids, labels = np.array(answers, np.int64).reshape(-1, 3).T
     known = ids < len(requests)
     known[known] = np.isin(rows.worker[ids[known]], people) & (rows.purpose[ids[known]] != Purpose.HELD)

@@ -34,6 +34,7 @@ class Book:
         self.invited_at = 0.0  # when the latest bidder was enrolled
         self.active_at: Floats = np.zeros(1)  # per worker, then the expert: when last given work, or last answered
 
+        self._name_to_codes: dict[str, list[int]] = {}
         self._worker_to_open: dict[int, Ints] = {}
         self._member_to_credits: dict[str, list[int]] = {}
 
@@ -67,6 +68,8 @@ class Book:
                 if worker is None:
                     self.invited_at = float(time)
                 else:
+                    if worker not in self.workers:
+                        self._name_to_codes.setdefault(name, []).append(worker)
                     self.workers[worker] = record
             case records.Credited(name, ids):
                 self._member_to_credits.setdefault(name, []).extend(ids.tolist())
@@ -94,7 +97,7 @@ class Book:
 
     def codes(self, name: str) -> list[int]:
         """Every worker who has answered under this name, oldest first."""
-        return [EXPERT] if name in self.expert.team else [c for c, who in self.workers.items() if who.name == name]
+        return [EXPERT] if name in self.expert.team else self._name_to_codes.get(name, [])
 
     def names(self) -> list[str]:
         """A distinct name for each code, with the expert last."""
@@ -121,13 +124,13 @@ class Book:
         if worker is None or worker not in self._worker_to_open:
             return _NONE
         ids = self._worker_to_open[worker]
-        self._worker_to_open[worker] = ids = ids[self.state.requests.rows.label[ids] == OPEN]
-        return ids
+        self._worker_to_open[worker] = ids[self.state.requests.rows.label[ids] == OPEN]
+        return self._worker_to_open[worker]
 
     def share(self, name: str) -> Ints:
         """A person's open requests. Those of the expert are dealt round the team."""
         ids, team = self.waiting(self.code(name)), self.expert.team
-        return ids[ids % len(team) == team.index(name)] if name in team else ids
+        return np.compress(ids % len(team) == team.index(name), ids) if name in team else ids
 
     def answered(self, name: str) -> Ints:
         """The ids of the answers for which a person is paid."""
@@ -136,7 +139,7 @@ class Book:
         rows = self.state.requests.rows
         own = [code for code in self.codes(name) if self.workers[code].kind in records.PEOPLE]
         ids = np.flatnonzero(np.isin(rows.worker, own, kind="sort"))
-        return ids[(rows.label[ids] >= SKIPPED) & (rows.purpose[ids] != Purpose.HELD)]
+        return np.compress((rows.label[ids] >= SKIPPED) & (rows.purpose[ids] != Purpose.HELD), ids)
 
     @property
     def over_budget(self) -> bool:

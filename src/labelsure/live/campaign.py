@@ -17,6 +17,7 @@ from labelsure.live.config import Config
 from labelsure.live.folder import CONFIG
 from labelsure.live.inputs import Held, read_terms
 from labelsure.live.ledger import Ledger, schema
+from labelsure.live.ledger.database import FILE
 from labelsure.live.records import PEOPLE, Stopped
 from labelsure.live.session import Change, Session
 from labelsure.live.status import Phase, Status
@@ -28,6 +29,7 @@ class LiveCampaign:
 
     def __init__(self, folder: Path, session: Session) -> None:
         self.folder = folder
+        self.notes: list[str] = []  # for the user, on the files that were read
         self._session = session
         self._config_time = (folder / CONFIG).stat().st_mtime_ns
 
@@ -129,6 +131,13 @@ class LiveCampaign:
             engine.stopped = Stop(book.stopped.reason) if book.stopped else None
             return Result(Outcome.of(engine), book.terms.tasks, book.terms.labels, book.names())
 
+    def protect(self, *outputs: Path | None) -> None:
+        """Refuse to write over one of the campaign's own files."""
+        names = [CONFIG, FILE, self.config.tasks, *(held.file for held in self.config.held)]
+        for path in filter(None, outputs):
+            if path.resolve() in {(self.folder / name).resolve() for name in names}:
+                raise InputError(f"{path} is one of the campaign's own files. Choose another name.")
+
     def _follow(self, config: Config) -> None:
         terms = read_terms(self.folder, config)
         if _has_begun(self.ledger):
@@ -144,7 +153,7 @@ class LiveCampaign:
             change.book.terms.check_same(terms)  # another runner may have begun first
             roster.follow(change, config)
             for answers in held:
-                answers.add(change)
+                self.notes += answers.add(change)
             if config.budget != change.book.controls.budget:
                 change.record(replace(change.book.controls, budget=config.budget))
             self._session.config = config

@@ -25,6 +25,12 @@ def check_name(name: str) -> str:
     return name
 
 
+def check_address(address: str) -> str:
+    if not re.fullmatch(r"\w[\w.+@'-]{0,253}|\+\d{5,20}", address):
+        raise InputError(f"{address!r} cannot be paid. Give an email address, a phone number or a participant's id.")
+    return address
+
+
 def _matching(pattern: str, rule: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
@@ -156,7 +162,7 @@ class Config(_Section):
     ceiling: Price | None = None
     wage_floor: Price = 0
     currency: Annotated[str, _matching(r"[A-Z]{3}", "write a three-letter code, such as USD")] = "USD"
-    pay_to: dict[str, str] = {}
+    pay_to: dict[str, Annotated[str, AfterValidator(check_address)]] = {}
     expert: Spec
     workers: list[Spec] = []
     held: list[HeldFile] = []

@@ -10,7 +10,7 @@ from labelsure import money
 from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, OPEN, SKIPPED, WITHDRAWN, Presence
 from labelsure.errors import InputError
-from labelsure.live import question, roster
+from labelsure.live import roster
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.records import Credited
 from labelsure.live.session import Change
@@ -57,7 +57,7 @@ class Desk:
             return [
                 Assignment(
                     task,
-                    question.fill(terms.question, terms.row(task)),
+                    terms.ask(task),
                     terms.image_source(task, self._campaign.folder),
                     money.to_float(price),
                 )

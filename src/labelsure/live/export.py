@@ -1,16 +1,18 @@
 """What a campaign has delivered, as tables and a certificate."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
-from pydantic import ValidationError
 
-from labelsure import tables
+from labelsure.codes import EXPERT, SKIPPED, Purpose
+from labelsure.engine import Outcome
 from labelsure.errors import InputError
-from labelsure.labels import Labels
+from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.certificate import Certificate, VerificationError, certify, verify
+from labelsure.live.certificate import Audit, Certificate, Expert, fingerprint
 from labelsure.result import Result
 
 
@@ -22,7 +24,7 @@ class Export(NamedTuple):
     def of(cls, campaign: LiveCampaign) -> "Export":
         with campaign.writing() as change:
             result = campaign.result()
-            return cls(result, certify(change.book, result.outcome, result.labels))
+            return cls(result, _certify(change.book, result.outcome, result.labels))
 
     def labels(self) -> pl.DataFrame:
         labels, settled = self.result.labels, self.result.settled
@@ -35,21 +37,44 @@ class Export(NamedTuple):
         return pl.DataFrame(self.result.answers, columns, orient="row")
 
 
-def verify_files(certificate_file: Path, labels_file: Path) -> Certificate:
+def write_certificate(certificate: Certificate, path: Path) -> None:
     try:
-        certificate = Certificate.model_validate_json(certificate_file.read_text(encoding="utf-8-sig"))
+        path.write_text(certificate.model_dump_json() + "\n", encoding="utf-8")
     except OSError as error:
-        raise InputError(f"Cannot read {certificate_file}: {error.strerror}.") from None
-    except (ValidationError, UnicodeError):
-        raise VerificationError(
-            f"{certificate_file} is not a whole certificate. Name the certificate first, and then the labels."
-        ) from None
-    frame, classes = tables.read_tasks(labels_file), Labels(certificate.labels)
-    if "label" not in frame.columns:
-        raise InputError(f"{labels_file} has no 'label' column. Name the file that `labelsure export` wrote.")
-    text_to_label = {
-        text: text or None if (code := classes.code(text)) is None else certificate.labels[code]
-        for text in frame["label"].unique()
-    }
-    verify(certificate, dict(zip(frame["task"], map(text_to_label.get, frame["label"]), strict=True)))
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def _certify(book: Book, outcome: Outcome, task_to_label: Mapping[str, str | None]) -> Certificate:
+    terms, rows = book.terms, book.state.requests.rows
+    held = int(((rows.worker == EXPERT) & (rows.purpose == Purpose.HELD)).sum())
+    certificate = Certificate(
+        assured=outcome.assured,
+        promise=terms.target.promise(len(terms.tasks)) if outcome.assured else f"Not assured. {outcome.reason}",
+        max_error=terms.max_error,
+        confidence=terms.confidence,
+        question=terms.question,
+        labels=terms.labels,
+        expert=Expert(**vars(book.expert), held_labels=held),
+        labels_sha256=fingerprint(task_to_label),
+        secret_sha256=book.commitment,
+        audit=_audit(book, outcome) if outcome.assured else None,
+    )
+    certificate.sha256 = certificate.digest()
     return certificate
+
+
+def _audit(book: Book, outcome: Outcome) -> Audit:
+    state, tasks, labels = book.state, book.terms.tasks, book.terms.labels
+    releases = zip(state.releases.tolist(), state.frozen[state.releases].tolist(), strict=True)
+    verdicts = enumerate(state.expert_labels.tolist())
+    return Audit(
+        secret=state.secret.hex(),
+        max_strikes=state.plan.strikes if state.plan else 0,
+        rate=state.plan.rate if state.plan else 0,
+        releases=[(tasks[task], labels[label]) for task, label in releases],
+        audited=state.audits.tolist(),
+        struck=np.flatnonzero(outcome.struck[state.releases]).tolist(),
+        expert_labels={
+            tasks[task]: None if label == SKIPPED else labels[label] for task, label in verdicts if label >= SKIPPED
+        },
+    )

@@ -47,6 +47,7 @@ class Held(NamedTuple):
     labels: Ints
     confidences: Floats
     names: list[str | None]
+    notes: list[str]  # on rows that were left out
 
     @classmethod
     def read(cls, folder: Path, config: Config, held: HeldFile, terms: Terms) -> "Held":
@@ -54,8 +55,9 @@ class Held(NamedTuple):
         if held.worker is None:
             answers = tables.read_answers(source, options)
         else:
-            frame = tables.read_truth(source, options).frame.with_columns(worker=pl.lit(held.worker))
-            answers = tables.read_answers(frame.sort("task"), options)
+            frame, notes = tables.read_truth(source, options)
+            answers = tables.read_answers(frame.sort("task").with_columns(worker=pl.lit(held.worker)), options)
+            answers.notes.extend(notes)
         tasks = np.array([terms.task_to_code.get(task, -1) for task in answers.tasks], np.int32)
         if (tasks < 0).any():
             task = answers.tasks[int(tasks.argmin())]
@@ -68,15 +70,17 @@ class Held(NamedTuple):
                 f'If all of them are, add worker = "{config.expert.name}".'
             )
         names = [name if name not in experts else None if held.expert else f"{name} (held)" for name in answers.workers]
-        return cls(tasks[answers.task], answers.worker, labels[answers.label], answers.confidence, names)
+        return cls(tasks[answers.task], answers.worker, labels[answers.label], answers.confidence, names, answers.notes)
 
-    def add(self, change: Change) -> None:
-        """Record the answers, once: a worker who has since been replaced must not inherit them."""
+    def add(self, change: Change) -> list[str]:
+        """Record the answers and return the notes, once: a worker who replaces another must not inherit them."""
         digest = hashlib.sha256(b"".join(column.tobytes() for column in self[:4]) + repr(self.names).encode())
         if digest.hexdigest() not in change.book.imported:
             codes = np.array([EXPERT if name is None else _worker(change, name) for name in self.names], np.int32)
             change.engine.hold(self.tasks, codes[self.workers], self.labels, self.confidences)
             change.record(Imported(digest.hexdigest()))
+            return self.notes
+        return []
 
 
 def _worker(change: Change, name: str) -> int:

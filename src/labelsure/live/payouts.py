@@ -1,12 +1,12 @@
 """What people are owed, and files with which to pay them. No money moves here."""
 
 from decimal import Decimal
-from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from labelsure import money
+from labelsure import money, tables
 from labelsure.errors import InputError
 from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
@@ -15,12 +15,6 @@ from labelsure.live.records import Paid, PayLine
 
 _WHOLE_CURRENCIES = {"CLP", "HUF", "ISK", "JPY", "KRW", "TWD", "VND"}  # paid without cents
 _PAYPAL_ROWS = 5000
-
-
-class Format(StrEnum):
-    CSV = "csv"
-    PAYPAL = "paypal"
-    PROLIFIC = "prolific"
 
 
 class Payout(NamedTuple):
@@ -49,15 +43,34 @@ def due(campaign: LiveCampaign) -> Payout:
         return Payout(len(book.payouts) + 1, config.currency, [line for line in lines if line.answers or line.amount])
 
 
-def record(campaign: LiveCampaign, file_format: Format = Format.CSV) -> Payout | None:
-    """Record what is due as paid, provided that it can be written in this format. None if nothing is due."""
+def record(campaign: LiveCampaign, layout: str = "csv") -> Payout | None:
+    """Record what is due as paid, provided that it can be written in this layout. None if nothing is due."""
     with campaign.writing() as change:
         payout = due(campaign)
         if not payout.total:
             return None
-        table(campaign, payout, file_format)
+        table(campaign, payout, layout)
         change.record(Paid(payout.currency, payout.lines))
         return payout
+
+
+def pay(campaign: LiveCampaign, layout: str, path: Path) -> Payout | None:
+    """Record a payout and then write it, so that no file exists for a payout that the ledger lacks."""
+    if path.exists():
+        raise InputError(f"{path} exists, and may be a payout that is still to be paid. Choose a new name.")
+    if path.suffix.lower() != ".csv" or not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}. Name a .csv file in a folder that exists.")
+    if payout := record(campaign, layout):
+        try:
+            write(campaign, payout, layout, path)
+        except InputError as error:
+            raise InputError(f"{error} The payout is recorded: write it with --again {payout.number}.") from None
+    return payout
+
+
+def write(campaign: LiveCampaign, payout: Payout, layout: str, path: Path) -> None:
+    campaign.protect(path)
+    tables.write_table(table(campaign, payout, layout), path, header=layout == "csv")
 
 
 def recorded(campaign: LiveCampaign) -> list[Payout]:
@@ -68,8 +81,8 @@ def recorded(campaign: LiveCampaign) -> list[Payout]:
         ]
 
 
-def table(campaign: LiveCampaign, payout: Payout, file_format: Format) -> pl.DataFrame:
-    """The rows of a payout file. PayPal and Prolific take them without a header."""
+def table(campaign: LiveCampaign, payout: Payout, layout: str) -> pl.DataFrame:
+    """The rows of a payout file: "csv", or "paypal" or "prolific", which take them without a header."""
     with campaign.reading() as book:
         reference = f"{book.commitment[:8]}-{payout.number}"
         # A later address wins, so that a mistyped one can be mended.
@@ -86,13 +99,13 @@ def table(campaign: LiveCampaign, payout: Payout, file_format: Format) -> pl.Dat
             "reference": [f"{reference}-{place}" for place in range(1, len(payout.lines) + 1)],
         }
     )
-    if file_format == Format.CSV:
+    if layout == "csv":
         return frame
     frame = frame.filter([line.amount > 0 for line in payout.lines])
     if missing := frame.filter(pl.col("pay_to").is_null())["worker"].to_list():
-        what = "PayPal address" if file_format == Format.PAYPAL else "Prolific id"
+        what = "PayPal address" if layout == "paypal" else "Prolific id"
         raise InputError(f"Give the {what} of {', '.join(missing)} under [pay_to] in campaign.toml.")
-    if file_format == Format.PROLIFIC:
+    if layout == "prolific":
         return frame.select("pay_to", "amount")
     if len(frame) > _PAYPAL_ROWS:
         raise InputError(f"PayPal takes {_PAYPAL_ROWS:,} rows in a file. Use the format csv, and split it.")

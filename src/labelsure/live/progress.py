@@ -62,6 +62,7 @@ def summarise(book: Book, expire_hours: float) -> Status:
         max_strikes=state.plan.strikes if state.plan else None,
         expert_forecast=book.first_forecast.expert_tasks if book.first_forecast else None,
         expert_wanted=book.stopped.expert_wanted if book.stopped and now == Phase.EXPERT_LIMIT else None,
+        remark=state.remark,
         commitment=book.commitment,
         workers=_workers(book),
     )

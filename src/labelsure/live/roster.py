@@ -5,7 +5,7 @@ from dataclasses import replace
 from labelsure.codes import EXPERT, SKIPPED, Presence
 from labelsure.errors import InputError
 from labelsure.live import prices
-from labelsure.live.config import Config, Spec, check_name
+from labelsure.live.config import Config, Spec, check_address, check_name
 from labelsure.live.records import PEOPLE, Appointed, Enrolled
 from labelsure.live.session import Change
 from labelsure.live.terms import START_AFRESH
@@ -29,7 +29,7 @@ def add(change: Change, name: str, price: int | None, pay_to: str | None = None)
         raise InputError(f"Someone in this campaign is already named {name!r}. Choose another name.")
     worker = None if price is None else change.engine.join(price, slow=True)
     identity = "bidder" if price is None else "person"
-    change.record(Enrolled(name, "person", identity, worker, listed=False, pay_to=pay_to))
+    change.record(Enrolled(name, "person", identity, worker, listed=False, pay_to=pay_to and check_address(pay_to)))
 
 
 def dismiss(change: Change, name: str) -> None:
@@ -73,7 +73,7 @@ def _enrol(change: Change, spec: Spec) -> None:
     else:
         dismiss(change, spec.name)
         worker = None if bidder else change.engine.join(prices.posted(book, spec), slow=spec.kind in PEOPLE)
-    if (new := Enrolled(spec.name, spec.kind, spec.identity, worker, pay_to=old and old.pay_to)) != old:
+    if (new := Enrolled(spec.name, spec.kind, spec.identity, worker, pay_to=old.pay_to if old else None)) != old:
         change.record(new)
         if worker is not None:
             bring_back(change, worker)

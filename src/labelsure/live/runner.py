@@ -12,6 +12,8 @@ from labelsure.live import progress, roster
 from labelsure.live.calls import Call, Line, record_replies
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.claims import Seat, take_seat
+from labelsure.live.config import LabelStudio
+from labelsure.live.polling import Poller
 from labelsure.live.session import Change
 from labelsure.live.status import Phase, Status
 from labelsure.live.workers import MachineSpec, UnreachableError, make_machine
@@ -29,38 +31,42 @@ class Runner:
         self._stopping = threading.Event()
         self._failure: BaseException | None = None
         self._lines: list[Line] = []
+        self._pollers: list[Poller] = []
         self._flying: set[Call] = set()
         self._phase = Phase.READY
         self._busy = False  # a round can be planned, or another runner has calls in flight
         self._looked_at = 0.0
         self._connect()
 
-    def run(self, *, wait: bool = False) -> Status:
+    def run(self, *, wait: bool = False, watch: Callable[[Status], None] | None = None) -> Status:
         """Work until nothing is left that a runner can do; with `wait`, until the campaign is done or `stop`.
+
+        `watch` is shown the status after each round, and about once a second.
 
         Raises:
             RunError: A worker cannot go on. The calls that were in flight are recorded first.
         """
         with take_seat(self._campaign.ledger) as seat:
             try:
-                while self._turn(seat, wait):
+                while self._turn(seat, wait, watch):
                     pass
             finally:
                 for line in self._lines:
                     line.machine.close()
         if self._failure:
             raise self._failure
-        for line in self._lines:
-            needed = Phase.WAITING if line.spec == self._campaign.config.expert else Phase.NO_WORKERS
-            if line.outage and self._phase == needed:
-                raise RunError(f"{line.spec.name!r} is needed, but {line.outage}. Run again once it is back.")
-        return self._campaign.status()
+        status = self._campaign.status()
+        waited_for = {worker.name for worker in status.workers if worker.waiting}
+        for name, outage in [(link.spec.name, link.outage) for link in self._lines + self._pollers]:
+            if outage and (name in waited_for or status.phase == Phase.NO_WORKERS):
+                raise RunError(f"{name!r} is needed, but {outage}. Run again once it is back.")
+        return status
 
     def stop(self) -> None:
         """From any thread: start no more calls, and let `run` return once those in flight are recorded."""
         self._stopping.set()
 
-    def _turn(self, seat: Seat, wait: bool) -> bool:
+    def _turn(self, seat: Seat, wait: bool, watch: Callable[[Status], None] | None) -> bool:
         """Record what has come back and start what can start. Say whether to go on."""
         self._exchange(seat, self._collect() if self._looked_at else [])
         if self._stopping.is_set():
@@ -69,9 +75,24 @@ class Runner:
             return True
         self._looked_at = time.monotonic()
         self._reload()
-        self._campaign.advance()  # its own transaction, so that no answer waits on the policy
+        if not self._tend_pollers():  # nobody's requests may expire while their answers are being fetched
+            self._campaign.advance()  # its own transaction, so that no answer waits on the policy
+        polling = self._tend_pollers()
         self._exchange(seat, [], tidy=True)
-        return bool(self._flying) or self._busy or (wait and self._phase != Phase.DONE)
+        if watch:
+            watch(self._campaign.status())
+        return bool(self._flying) or polling or self._busy or (wait and self._phase != Phase.DONE)
+
+    def _tend_pollers(self) -> bool:
+        polling = [poller.tend() for poller in self._pollers]
+        for poller in self._pollers:
+            if poller.failure:
+                self._fail(poller.failure)
+        return any(polling)
+
+    def _fail(self, error: BaseException) -> None:
+        self._failure = self._failure or error
+        self.stop()
 
     def _collect(self) -> list[Call]:
         calls = []
@@ -104,8 +125,7 @@ class Runner:
         line.hang_up(call)
         self._flying.remove(call)
         if not isinstance(call.error, UnreachableError | None):
-            self._failure = self._failure or call.error
-            self.stop()
+            self._fail(call.error)
         elif call.error and line.answered_at < call.began and not line.outage:  # else only that call was unlucky
             line.outage, line.back_at = str(call.error), time.monotonic() + _SECONDS_ASIDE
             self._report(f"{line.spec.name!r} is set aside for now: {line.outage}.")
@@ -132,8 +152,7 @@ class Runner:
             try:
                 self._connect()
             except InputError as error:
-                self._failure = error
-                self.stop()
+                self._fail(error)
 
     def _connect(self) -> None:
         campaign, config = self._campaign, self._campaign.config
@@ -144,4 +163,10 @@ class Runner:
             or Line(spec, make_machine(spec, campaign.folder, config, terms))
             for spec in config.specs
             if isinstance(spec, MachineSpec)
+        ]
+        self._pollers = [
+            next((poller for poller in self._pollers if poller.spec == spec), None)
+            or Poller(campaign, spec, self._report)
+            for spec in config.specs
+            if isinstance(spec, LabelStudio)
         ]

@@ -52,6 +52,7 @@ class Status:
     max_strikes: int | None
     expert_forecast: int | None
     expert_wanted: int | None  # in the phase EXPERT_LIMIT
+    remark: str | None  # the policy's
     commitment: str  # the SHA-256 of the audit's secret
     workers: list[WorkerStatus]
 
@@ -62,7 +63,8 @@ class Status:
     def from_json(cls, fields: dict[str, Any]) -> "Status":
         workers = [WorkerStatus(**worker) for worker in fields["workers"]]
         forecast = fields["forecast"] and tuple(fields["forecast"])
-        return cls(**fields | {"phase": Phase(fields["phase"]), "forecast": forecast, "workers": workers})
+        fields = {**fields, "phase": Phase(fields["phase"]), "forecast": forecast, "workers": workers}
+        return cls(**fields)
 
 
 def read_status(folder: Path) -> Status | None:

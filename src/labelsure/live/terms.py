@@ -1,6 +1,8 @@
 """What the promise is about. It is stored when a campaign starts, and can never change."""
 
+import base64
 import json
+import mimetypes
 import zlib
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -8,11 +10,13 @@ from pathlib import Path
 
 from labelsure.errors import InputError
 from labelsure.labels import Labels
+from labelsure.live import question
 from labelsure.target import Target
 
 START_AFRESH = (
     "Undo the change, or start a new campaign in another folder. To bring along the answers bought so far, run "
-    "`labelsure export DIR --answers answers.csv` and list that file under [[held]]."
+    "`labelsure export DIR --answers answers.csv` and list that file under [[held]]. "
+    "If nothing so far is worth keeping, delete the ledger instead (ledger.sqlite in the folder)."
 )
 
 
@@ -48,6 +52,16 @@ class Terms:
 
     def row(self, task: int) -> dict[str, str]:
         return {name: values[task] for name, values in self.columns.items()}
+
+    def ask(self, task: int) -> str:
+        return question.fill(self.question, self.row(task))
+
+    def image_url(self, task: int, folder: Path) -> str | None:
+        """The image for another service, which cannot read this folder."""
+        image = self.image_source(task, folder)
+        if isinstance(image, Path):
+            return f"data:{mimetypes.guess_type(image)[0]};base64,{base64.b64encode(image.read_bytes()).decode()}"
+        return image
 
     def image_source(self, task: int, folder: Path) -> str | Path | None:
         """The task's image: its URL, or a file that lies within the campaign's folder."""

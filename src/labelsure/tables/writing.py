@@ -17,19 +17,25 @@ _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits
 
 
 def write_table(
-    frame: pl.DataFrame, path: str | Path | None = None, *, for_people: bool = False, choices: Sequence[str] = ()
+    frame: pl.DataFrame,
+    path: str | Path | None = None,
+    *,
+    for_people: bool = False,
+    choices: Sequence[str] = (),
+    header: bool = True,
 ) -> None:
     """Write by extension, or CSV to standard output without a path or for "-". A file appears whole or not at all.
 
     Args:
         for_people: Make CSV safe to open in a spreadsheet, where otherwise it is exact. A workbook is always both.
         choices: In a workbook, the drop-down of the last column.
+        header: False leaves it out of exact CSV, as payment services want.
     """
     if path is None or str(path) == "-":
         if sys.stdout.isatty():  # a terminal would obey control characters
             frame = frame.with_columns(pl.col(pl.String).str.replace_all(r"[\p{Cc}--[\t\n]]", "\ufffd"))
         sys.stdout.flush()
-        sys.stdout.buffer.write(_delimited(frame, ",", for_people))
+        sys.stdout.buffer.write(_delimited(frame, ",", for_people, header))
         sys.stdout.flush()
         return
     path = Path(path)
@@ -44,7 +50,7 @@ def write_table(
         case ".json":
             data = frame.write_json().encode()
         case suffix:
-            data = _delimited(frame, "\t" if suffix == ".tsv" else ",", for_people)
+            data = _delimited(frame, "\t" if suffix == ".tsv" else ",", for_people, header)
     _save(gzip.compress(data, 6) if path.suffix.lower() == ".gz" else data, path)
 
 
@@ -64,9 +70,9 @@ def _save(data: bytes, path: Path) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place, or close the file.") from None
 
 
-def _delimited(frame: pl.DataFrame, separator: str, for_people: bool) -> bytes:
+def _delimited(frame: pl.DataFrame, separator: str, for_people: bool, header: bool) -> bytes:
     if not for_people:
-        return frame.write_csv(separator=separator).encode()
+        return frame.write_csv(separator=separator, include_header=header).encode()
     names = pl.select(guarded(pl.lit(pl.Series(frame.columns)))).to_series()
     frame = frame.with_columns(guarded(pl.col(pl.String))).rename(dict(zip(frame.columns, names, strict=True)))
     # Excel needs the byte-order mark to see UTF-8.

@@ -1,7 +1,5 @@
 """An LLM behind any OpenAI-compatible chat endpoint."""
 
-import base64
-import mimetypes
 import random
 import re
 import threading
@@ -77,9 +75,7 @@ class LlmWorker(Machine):
 
     def _request(self, task: int, dropped: frozenset[str]) -> dict[str, Any]:
         content: Any = self._prompt.text(task)
-        if image := self._terms.image_source(task, self._folder):
-            if isinstance(image, Path):
-                image = f"data:{mimetypes.guess_type(image)[0]};base64,{base64.b64encode(image.read_bytes()).decode()}"
+        if image := self._terms.image_url(task, self._folder):
             content = [{"type": "text", "text": content}, {"type": "image_url", "image_url": {"url": image}}]
         optional = {"temperature": 0, "response_format": self._prompt.format, "logprobs": True}
         return {

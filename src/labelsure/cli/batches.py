@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from labelsure.cli.live import Folder, command
+from labelsure.errors import needs_extra
+
+
+def batches(
+    folder: Folder,
+    xlsx: Annotated[bool, typer.Option("--xlsx", help="Write workbooks with a drop-down, in place of CSV.")] = False,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Folder to use; DIR/batches if none.")] = None,
+) -> None:
+    """Write each person's open requests to a file."""
+    with needs_extra("live"):
+        from labelsure.live.batches import write_batches
+        from labelsure.live.campaign import LiveCampaign
+
+    with LiveCampaign.open(folder) as campaign:
+        written = write_batches(campaign, output or folder / "batches", ".xlsx" if xlsx else ".csv")
+    for batch in written:
+        print(f"{batch.path}: {batch.requests:,} open for {batch.name}" + " (kept as it was)" * (not batch.written))
+    if written:
+        print(f"When one comes back with its label column filled in: {command('ingest', folder)} FILE")
+    else:
+        print(f"No person has work to do. Next: {command('run', folder)}")
+
+
+def ingest(
+    folder: Folder,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Batch files, filled in wholly or in part.")],
+    by: Annotated[str | None, typer.Option(help="Who in the expert's team answered, if not the addressee.")] = None,
+) -> None:
+    """Record the answers in batch files. Doing it twice changes nothing."""
+    with needs_extra("live"):
+        from labelsure.live import batches
+        from labelsure.live.campaign import LiveCampaign
+
+    with LiveCampaign.open(folder) as campaign:
+        for file in files:
+            new, known = batches.ingest(campaign, file, by)
+            print(f"{file}: {new:,} new answers" + f", {known:,} already recorded" * bool(known) + ".")
+        waiting = sum(worker.waiting for worker in campaign.status().workers)
+    print(f"{waiting:,} requests are still open." if waiting else f"Next: {command('run', folder)}")

@@ -1,0 +1,54 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from labelsure.cli.exit_status import WAITING
+from labelsure.cli.live import Folder
+from labelsure.errors import needs_extra
+
+
+def export(
+    folder: Folder,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="File for the labels.")] = None,
+    certificate: Annotated[Path | None, typer.Option(help="File for the certificate, as JSON.")] = None,
+    answers: Annotated[Path | None, typer.Option(help="File for every answer, fit to be listed as [[held]].")] = None,
+) -> None:
+    """Write the labels and their certificate. Without a file, the labels go to standard output."""
+    with needs_extra("live"):
+        from labelsure.live.campaign import LiveCampaign
+        from labelsure.live.export import Export, write_certificate
+    from labelsure.tables import write_table
+
+    with LiveCampaign.open(folder) as campaign:
+        campaign.protect(output, certificate, answers)
+        delivered, phase = Export.of(campaign), campaign.status().phase
+    if output or not (certificate or answers):
+        write_table(delivered.labels(), output)
+    if answers:
+        write_table(delivered.answers(), answers)
+    print(delivered.result, file=sys.stderr)
+    if certificate:
+        write_certificate(delivered.certificate, certificate)
+        print(f"The certificate's SHA-256 is {delivered.certificate.sha256}.", file=sys.stderr)
+    if phase != "done":
+        raise typer.Exit(WAITING)
+
+
+def verify(
+    certificate: Annotated[Path, typer.Argument(help="The certificate from export.")],
+    labels: Annotated[Path, typer.Argument(help="The labels that it should cover.")],
+) -> None:
+    """Recheck a certificate against its labels. No ledger is needed."""
+    from labelsure.live.verification import verify_files
+
+    checked = verify_files(certificate, labels)
+    expert = checked.expert
+    print(f"The certificate holds. {checked.promise}")
+    print(f"The expert was {expert.name!r}, of the kind {expert.kind!r}.")
+    if expert.held_labels:
+        print(f"{expert.held_labels:,} of the expert's labels were declared by the requester, not asked for.")
+    if unlabelled := sum(label is None for label in checked.audit.expert_labels.values()) if checked.audit else 0:
+        print(f"{unlabelled:,} tasks have no label, because the expert skipped them.")
+    print(f"Secret's SHA-256:      {checked.secret_sha256}\nCertificate's SHA-256: {checked.sha256}")

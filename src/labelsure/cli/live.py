@@ -1,0 +1,88 @@
+"""What the commands on live campaigns share."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from labelsure.money import show
+
+if TYPE_CHECKING:
+    from labelsure.live.status import Status
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The campaign's folder.", show_default=False)]
+
+
+def command(name: str, folder: Path) -> str:
+    return f"labelsure {name} {shlex.quote(str(folder))}"
+
+
+def progress_line(status: Status) -> str:
+    line = f"{status.settled:,} of {status.tasks:,} tasks settled. Spent {show(status.spent)}"
+    if status.budget is not None:
+        line += f" of {show(status.budget)}"
+    if status.forecast:
+        line += f"; likely final bill {show(status.forecast[0])} to {show(status.forecast[1])}"
+    return line + "."
+
+
+def describe(status: Status, folder: Path) -> str:
+    rows = [
+        [
+            worker.name + " (expert)" * worker.expert,
+            worker.kind if worker.presence == "here" or worker.kind == "held" else f"{worker.kind}, {worker.presence}",
+            "" if worker.price is None else show(worker.price),
+            f"{worker.answers:,}",
+            f"{worker.waiting:,}",
+            show(worker.cost),
+        ]
+        for worker in status.workers
+    ]
+    lines = [progress_line(status)]
+    if status.reserved:
+        lines.append(f"The open requests can cost up to {show(status.reserved)} more.")
+    if status.max_strikes:
+        lines.append(f"Audit: {status.strikes:,} of {status.max_strikes:,} strikes.")
+    lines += ["", columns(["Worker", "Kind", "Price", "Answers", "Waiting", "Cost"], rows, left=2), ""]
+    return "\n".join([*lines, *filter(None, [status.remark]), _next_step(status, folder)])
+
+
+def columns(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> str:
+    """A plain table, which starts sooner than Rich's. The first `left` columns are text, and the rest numbers."""
+    cells = [[cell if cell.isprintable() else ascii(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(cell.ljust(widths[i]) if i < left else cell.rjust(widths[i]) for i, cell in enumerate(row))
+        for row in cells
+    )
+
+
+def _next_step(status: Status, folder: Path) -> str:
+    run, waited = command("run", folder), [worker for worker in status.workers if worker.waiting]
+    match status.phase:
+        case "done":
+            verdict = "Done, and assured" if status.assured else "Done, but not assured: this policy is not audited"
+            return f"{verdict}. Next: {command('export', folder)} -o labels.csv --certificate certificate.json"
+        case "waiting":
+            by_file = any(worker.kind == "person" for worker in waited)
+            step = f"{command('batches', folder)}, and ingest the files that come back" if by_file else run
+            return f"Waiting for {', '.join(worker.name for worker in waited)}. Next: {step}"
+        case "no-workers":
+            return f"Waiting for workers to join, bid or come back. To add one, edit campaign.toml, then: {run}"
+        case "paused":
+            return f"Paused. To go on: {run} --resume"
+        case "budget":
+            return f"Stopped by the budget. Raise it in campaign.toml, then: {run}"
+        case "expert-limit":
+            return f"{expert_warning(status)} To agree: {run} --yes. Or set a budget, or add a better worker."
+    return f"Ready for the next round. Next: {run}"
+
+
+def expert_warning(status: Status) -> str:
+    forecast = f", where the forecast was at most {status.expert_forecast:,}" if status.expert_forecast else ""
+    cost = (status.expert_wanted or 0) * (status.workers[0].price or 0)
+    return f"The next round would bring the expert to {status.expert_wanted:,} tasks, costing {show(cost)}{forecast}."

@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from labelsure.cli.live import Folder, columns, command
+from labelsure.errors import InputError, needs_extra
+from labelsure.money import show, to_float
+
+if TYPE_CHECKING:
+    from labelsure.live.payouts import Payout
+
+
+class Layout(StrEnum):
+    CSV = "csv"
+    PAYPAL = "paypal"
+    PROLIFIC = "prolific"
+
+
+def payouts(
+    folder: Folder,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Record what is due as paid, and write its file here.")
+    ] = None,
+    layout: Annotated[Layout, typer.Option("--format", help="The file's layout.")] = Layout.CSV,
+    again: Annotated[int | None, typer.Option(metavar="N", help="Show or write payout N again.")] = None,
+) -> None:
+    """Show what people are owed, or record a payout and write its file. No money is moved."""
+    with needs_extra("live"):
+        from labelsure.live import payouts
+        from labelsure.live.campaign import LiveCampaign
+
+    with LiveCampaign.open(folder) as campaign:
+        earlier = payouts.recorded(campaign)
+        if again is not None:
+            if not 1 <= again <= len(earlier):
+                raise InputError(f"There is no payout {again}. Recorded so far: {len(earlier)}.")
+            if output:
+                payouts.write(campaign, earlier[again - 1], layout, output)
+            print(_statement(earlier[again - 1], f"Payout {again}, recorded earlier. Take care not to pay it twice."))
+        elif output:
+            payout = payouts.pay(campaign, layout, output)
+            print(_statement(payout, f"Recorded payout {payout.number} in {output}.") if payout else "Nothing is due.")
+        else:
+            for payout in earlier:
+                print(f"Payout {payout.number}: {payout.total} {payout.currency}. To see it: --again {payout.number}")
+            due, step = payouts.due(campaign), f"Due now. To record it: {command('payouts', folder)} -o payout.csv"
+            print(_statement(due, step) if due.total else "Nothing is due.")
+
+
+def _statement(payout: Payout, heading: str) -> str:
+    rows = [
+        [name, f"{answers:,}", show(to_float(earned)), str(payout.rounded(amount)), show(to_float(carried))]
+        for name, answers, earned, amount, carried in payout.lines
+    ]
+    total = ["Total", "", "", str(payout.total), ""]
+    return f"{heading}\n" + columns(
+        ["Person", "Answers", "Earned", f"Pay ({payout.currency})", "Carried"], [*rows, total]
+    )

@@ -1,0 +1,19 @@
+import json
+from typing import Annotated
+
+import typer
+
+from labelsure.cli.live import Folder, command, describe
+from labelsure.errors import needs_extra
+
+
+def status(folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+    """Say what is settled, who is being waited for, and what was spent."""
+    with needs_extra("live"):
+        from labelsure.live.status import read_status
+
+    now = read_status(folder)
+    if as_json:
+        print(json.dumps(now.to_json() if now else {"phase": "not-started", "assured": False}, indent=2))
+    else:
+        print(describe(now, folder) if now else f"Not started. Next: {command('run', folder)}")

@@ -1,0 +1,146 @@
+"""One person's project in Label Studio, whose free edition assigns no tasks, and checks neither author nor label."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from email.utils import parsedate_to_datetime
+from itertools import count
+from json import dumps
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import quoteattr
+
+import httpx
+
+from labelsure.codes import SKIPPED
+from labelsure.errors import RunError
+from labelsure.live.config import LabelStudio
+from labelsure.live.terms import Terms
+from labelsure.live.workers.base import UnreachableError
+from labelsure.live.workers.http import quoted, read_key
+
+_PAGE = 500
+_OVERLAP = timedelta(minutes=1)  # between polls, for changes that were being saved during the last one
+
+
+class Project:
+    def __init__(self, spec: LabelStudio, folder: Path, terms: Terms, campaign: str) -> None:
+        self._spec, self._folder, self._terms = spec, folder, terms
+        self._key = read_key(spec.api_key_env, spec.name) or ""
+        self._authorization = f"Token {self._key}"
+        self._mark = f"labelsure {campaign[:12]} {spec.name}"  # how the project is found again
+        # A "$" in the labelling configuration would name a variable.
+        self._choice_to_label = {label.replace("$", "\uff04"): code for code, label in enumerate(terms.labels)}
+        self._id = self._user = 0
+        self._since: str | None = None
+        self._present: set[int] = set()
+
+    def exchange(self, wanted: list[int]) -> tuple[dict[int, int], list[str]]:
+        """Add the wanted tasks that are not there yet. Return recent answers by task, and why any was refused."""
+        with httpx.Client(base_url=self._spec.url, timeout=120) as self._client:
+            try:
+                if not self._id:
+                    self._find()
+                answers, refusals = self._collect()
+                self._send([task for task in wanted if task not in self._present])
+            except (ValueError, LookupError, TypeError) as error:
+                raise RunError(f"{self._spec.url} does not answer like Label Studio ({error!r}). Check url.") from error
+            except UnreachableError:
+                self._id = 0  # start afresh: an import may have been cut short, or the project deleted
+                raise
+        return answers, refusals
+
+    def _find(self) -> None:
+        users = {user["email"].casefold(): user["id"] for user in self._call("GET", "users/").json()}
+        if self._spec.user.casefold() not in users:
+            raise RunError(f"Label Studio has no user {self._spec.user!r}. Ask them to sign up, or mend `user`.")
+        self._user, self._since, self._present = users[self._spec.user.casefold()], None, set()
+        found = [project for project in self._pages("projects", "results") if project["description"] == self._mark]
+        if not found:
+            title = f"{self._spec.name[:30]} (labelsure {self._mark.split()[1][:6]})"
+            settings = {"title": title, "description": self._mark, "label_config": self._layout()}
+            found = [self._call("POST", "projects", json=settings).json()]
+        self._id = min(project["id"] for project in found)
+
+    def _layout(self) -> str:
+        image = '<Image name="image" value="$image"/>' if self._terms.image else ""
+        choices = "".join(f"<Choice value={quoteattr(choice)}/>" for choice in self._choice_to_label)
+        return (
+            f'<View><Text name="question" value="$question"/>{image}'
+            f'<Choices name="label" toName="question" choice="single" required="true">{choices}</Choices></View>'
+        )
+
+    def _collect(self) -> tuple[dict[int, int], list[str]]:
+        began = parsedate_to_datetime(self._call("GET", f"projects/{self._id}").headers["Date"])
+        recent = {"filter": "filter:tasks:updated_at", "operator": "greater", "type": "Datetime", "value": self._since}
+        query = {"ordering": ["tasks:id"], "filters": {"conjunction": "and", "items": [recent] if self._since else []}}
+        answers: dict[int, int] = {}
+        refusals = []
+        for item in self._pages("tasks", "tasks", project=self._id, fields="all", query=dumps(query)):
+            task = item["data"].get("number")
+            if not isinstance(task, int) or not 0 <= task < len(self._terms.tasks):
+                continue  # added by hand
+            self._present.add(task)
+            for annotation in sorted(item["annotations"], key=lambda annotation: annotation["id"]):
+                label = self._read(annotation)
+                if isinstance(label, int):
+                    answers.setdefault(task, label)
+                elif task not in answers:
+                    refusals.append(
+                        f"In Label Studio, task {item['id']} of {self._spec.name!r} {label}. "
+                        "Delete that annotation there, so that they can answer it."
+                    )
+        self._since = (began - _OVERLAP).strftime("%Y-%m-%dT%H:%M:%S.000Z")
+        return answers, refusals
+
+    def _read(self, annotation: dict[str, Any]) -> int | str:
+        """The label, or what is wrong with the annotation."""
+        if annotation["completed_by"] != self._user or annotation.get("updated_by") not in (None, self._user):
+            return "was answered or changed by someone else"
+        if annotation["was_cancelled"]:
+            return SKIPPED
+        match annotation["result"]:
+            case [{"value": {"choices": [str(choice)]}}] if choice in self._choice_to_label:
+                return self._choice_to_label[choice]
+        return "has an answer that is not one of the labels"
+
+    def _send(self, tasks: list[int]) -> None:
+        for start in range(0, len(tasks), _PAGE):
+            page = tasks[start : start + _PAGE]
+            self._call("POST", f"projects/{self._id}/import", json=[{"data": self._data(task)} for task in page])
+            self._present.update(page)
+
+    def _data(self, task: int) -> dict[str, Any]:
+        image = {"image": self._terms.image_url(task, self._folder) or ""} if self._terms.image else {}
+        return {"number": task, "question": self._terms.ask(task), **image}
+
+    def _pages(self, path: str, field: str, **parameters: Any) -> Iterator[dict[str, Any]]:
+        seen = 0
+        for page in count(1):
+            body = self._call("GET", path, params={**parameters, "page": page, "page_size": _PAGE}).json()
+            yield from body[field]
+            seen += len(body[field])
+            if not body[field] or seen >= body.get("total", body.get("count")):  # the page after the last is an error
+                return
+
+    def _call(self, method: str, path: str, **arguments: Any) -> httpx.Response:
+        def send() -> httpx.Response:
+            return self._client.request(
+                method, f"/api/{path}", headers={"Authorization": self._authorization}, **arguments
+            )
+
+        try:
+            response = send()
+            if response.status_code == 401 and self._key.count(".") == 2:  # a personal token buys a short-lived one
+                refreshed = self._client.post("/api/token/refresh/", json={"refresh": self._key})
+                if refreshed.is_success:
+                    self._authorization = f"Bearer {refreshed.json()['access']}"
+                    response = send()
+        except httpx.RequestError as error:
+            raise UnreachableError(f"{self._spec.url} gives no answer ({quoted(error, self._key)})") from None
+        if response.is_success:
+            return response
+        cause = f"{self._spec.url} gave status {response.status_code} ({quoted(response.text, self._key)})"
+        if response.is_server_error or response.status_code in (404, 408, 429):
+            raise UnreachableError(cause)
+        remedy = f"Put a valid token in {self._spec.api_key_env}" if response.status_code in (401, 403) else "Check url"
+        raise RunError(f"{self._spec.name!r} cannot work: {cause}. {remedy}, and run again.")
