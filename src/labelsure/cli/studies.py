@@ -44,13 +44,19 @@ def show(run: Callable[[], "Study"], *, json: bool, report: Path | None) -> None
             from labelsure.report.page import render
 
     study = run()
-    if json:
-        print(to_json(study))
-    else:
-        print_study(study)
-    if report is not None:
-        try:
-            report.write_text(render(study), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {report}: {error.strerror}. Give --report another path.") from None
-        typer.echo(f"Wrote {report}", err=True)
+    try:
+        if json:
+            print(to_json(study))
+        else:
+            print_study(study)
+    finally:  # also when the output goes to a pipe that has closed
+        if report is not None:
+            _write(report, render(study))
+
+
+def _write(report: Path, page: str) -> None:
+    try:
+        report.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {report}: {error.strerror}. Give --report another path.") from None
+    typer.echo(f"Wrote {report}", err=True)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from itertools import product
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ def compare(
 ) -> list[Series]:
     """Run `work`, which must pickle, on each trial. A terminal's standard error shows the progress."""
     seed = secrets.randbits(64) if seed is None else seed
-    pairs = list(product(dict.fromkeys(policies), dict.fromkeys(targets)))
+    pairs = list(product(dict.fromkeys(policies), sorted(set(targets), key=astuple)))
     # Each policy runs once before any runs twice, so one that refuses the job says so early.
     trials = [Trial(policy, target, (seed, run)) for run in range(runs) for policy, target in pairs]
     console = Console(stderr=True)

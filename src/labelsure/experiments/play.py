@@ -9,7 +9,7 @@ import numpy as np
 from labelsure import money
 from labelsure.arrays import Floats, Ints
 from labelsure.auctions.sealed import Auction
-from labelsure.codes import EXPERT, SKIPPED, UNASKED
+from labelsure.codes import EXPERT, SKIPPED
 from labelsure.engine import Engine, Job, Outcome, State, new_secret
 from labelsure.experiments.records import STAGES, Run, WorkerFigures
 from labelsure.models import estimate_accuracies
@@ -38,17 +38,28 @@ class Crowd:
 
 
 def play(
-    crowd: Crowd, policy: Policy, target: Target, seed: object, *, audited: bool = True, auction: Auction | None = None
+    crowd: Crowd,
+    policy: Policy,
+    target: Target,
+    seed: object,
+    *,
+    audited: bool = True,
+    auction: Auction | None = None,
+    rates: Ints | None = None,
 ) -> tuple[Run, Outcome]:
-    """Run the job to its end. The outcome is large, and is for working out further figures."""
+    """Run the job to its end. The outcome is large, and is for working out further figures.
+
+    `rates`, with the expert's last, are paid for each answer in place of the prices that the policy sees.
+    """
     job = Job(len(crowd.truth), crowd.labels, target, audited=audited and policy.promises)
-    engine = Engine(State(job, crowd.expert_price, new_secret(seed)), policy, auction=auction)
+    state = State(job, crowd.expert_price, new_secret(seed))
+    engine = Engine(state, policy, auction=auction, quote=lambda _, to, posted: posted if rates is None else rates[to])
     for member in crowd.members:
         engine.join(member.price, member.tasks, bid=member.bid)
-    state, settled, spent = engine.state, [0], [0.0]
+    settled, spent = [0], [0.0]
     while True:
         ids = engine.ask()
-        settled.append(int(np.count_nonzero((state.frozen != UNASKED) | (state.expert_labels >= SKIPPED))))
+        settled.append(_settled(state))
         spent.append(money.to_float(state.spent))
         if not len(ids):
             break
@@ -63,8 +74,14 @@ def play(
         expert_answers=int(np.count_nonzero(outcome.answers.worker == EXPERT)),
         workers=_worker_figures(crowd, outcome),
         cost_curve=np.interp(STAGES * job.tasks, settled, spent),
+        remark=outcome.remark,
     )
     return run, outcome
+
+
+def _settled(state: State) -> int:
+    by_expert = state.expert_labels >= SKIPPED
+    return int(np.count_nonzero(by_expert) + np.count_nonzero(~by_expert[state.releases[: state.standing.final]]))
 
 
 def _answers(crowd: Crowd, tasks: Ints, workers: Ints) -> tuple[Ints, Floats]:

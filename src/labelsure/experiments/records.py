@@ -32,6 +32,7 @@ class Run:
     expert_answers: int
     workers: WorkerFigures
     cost_curve: Floats  # spent so far, at each of STAGES
+    remark: str | None = None  # the policy's
     regret_curve: Floats | None = None  # likewise
     figures: Mapping[str, float] = field(
         default_factory=dict
@@ -56,6 +57,17 @@ class Series:
 
 
 @dataclass(frozen=True)
+class BidSweep:
+    """What one worker would have made with each bid, had all else been the same."""
+
+    policy: str
+    worker: int
+    cost: float
+    bids: Floats
+    profits: Floats
+
+
+@dataclass(frozen=True)
 class Study:
     """All that a report shows."""
 
@@ -68,6 +80,7 @@ class Study:
     all_answers: float | None = None  # the price of every recorded answer
     same_workers: bool = True  # False if each run draws its own, so that a worker's figures cannot be averaged
     notes: Sequence[str] = ()  # sentences for the reader
+    sweeps: Sequence[BidSweep] = ()
 
     @property
     def expert_alone(self) -> float:

@@ -13,6 +13,7 @@ _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
 _WORTH_A_POOL = 3.0  # seconds of work; starting processes and loading compiled code in them takes about half of it
+_CONNECT_SECONDS = 10
 _work: Callable[[Any], Any]  # in a pool's process: sent once, since it may hold a large table
 
 
@@ -64,7 +65,7 @@ def _on_cluster(work: Callable[[_Job], _Result], jobs: Sequence[_Job], scheduler
 
     connect: Any = distributed.Client
     try:
-        client = connect(scheduler, timeout=10, set_as_default=False)
+        client = connect(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {scheduler!r} ({error}). Give the address that `dask scheduler` prints, "

@@ -31,7 +31,7 @@ def of_study(study: Study) -> Iterator[Chart]:
 
     title = "Cost over time"
     costs = [_band(study, name, [run.cost_curve for run in series.runs]) for name, series in named.items()]
-    alone = Points("expert alone", STAGES * study.tasks, STAGES * study.expert_alone)
+    alone = Points("expert alone", STAGES[1:] * study.tasks, STAGES[1:] * study.expert_alone)
     svg = plots.lines(title, costs, Scale("Tasks settled"), Scale("Spent so far", log=log), reference=alone)
     yield Chart(title, "The mean run. The band spans the cheapest and the dearest.", svg)
 
@@ -63,6 +63,13 @@ def of_study(study: Study) -> Iterator[Chart]:
 
     yield from _about_workers(study, named)
 
+    for sweep in study.sweeps:
+        title = f"What other bids would have earned, under {sweep.policy}"
+        truth = Points("true cost", [sweep.cost] * 2, [min(0, sweep.profits.min()), sweep.profits.max()])
+        curve = Points(study.workers[sweep.worker], sweep.bids, sweep.profits)
+        svg = plots.lines(title, [curve], Scale("Bid"), Scale("Profit"), reference=truth, dots=True)
+        yield Chart(title, "The first run again, with only the busiest bidder's bid changed.", svg)
+
 
 def of_series(study: Study, series: Series) -> Iterator[Chart]:
     pool = summary.typical_workers(study, series)
@@ -86,10 +93,10 @@ def _cost_against_error(study: Study) -> Chart:
     for policy in dict.fromkeys(series.policy for series in study.series):
         own = sorted((s for s in study.series if s.policy == policy), key=lambda series: series.target.max_error)
         costs = np.array([series.costs for series in own])
-        targets = [series.target.max_error for series in own]
-        curves.append(Points(policy, targets, costs.mean(axis=1), costs.min(axis=1), costs.max(axis=1)))
-    svg = plots.lines(title, curves, Scale("Max error", percent=True), Scale("Cost"), dots=True)
-    return Chart(title, "The mean cost at each target. Only an assured policy promises to keep it.", svg)
+        errors = [series.wrong.mean() / study.tasks for series in own]
+        curves.append(Points(policy, errors, costs.mean(axis=1), costs.min(axis=1), costs.max(axis=1)))
+    svg = plots.lines(title, curves, Scale("Wrong labels", percent=True), Scale("Cost"), dots=True)
+    return Chart(title, "A dot for each target, at the mean of its runs.", svg)
 
 
 def _about_workers(study: Study, named: Mapping[str, Series]) -> Iterator[Chart]:
@@ -112,5 +119,5 @@ def _about_workers(study: Study, named: Mapping[str, Series]) -> Iterator[Chart]
 def _band(study: Study, name: str, curves: Sequence[Floats]) -> Points:
     if not curves:
         return Points("", [], [])  # it keeps its colour from the others
-    runs = np.array(curves)
-    return Points(name, STAGES * study.tasks, runs.mean(axis=0), runs.min(axis=0), runs.max(axis=0))
+    runs = np.array(curves)[:, 1:]  # a logarithmic scale has no place for the 0 at the start
+    return Points(name, STAGES[1:] * study.tasks, runs.mean(axis=0), runs.min(axis=0), runs.max(axis=0))

@@ -32,7 +32,7 @@ def _series(study: Study, series: Series) -> dict[str, Any]:
         "runs": [_run(run) for run in series.runs],
         "workers": [
             {"name": study.workers[worker], **{name: _finite(column[worker]) for name, column in columns.items()}}
-            for worker in np.flatnonzero(columns["answers"])
+            for worker in np.flatnonzero(columns["answers"]).tolist()
         ],
     }
 
@@ -42,6 +42,7 @@ def _run(run: Run) -> dict[str, Any]:
         "cost": run.cost,
         "wrong": run.wrong,
         "assured": run.assured,
+        "remark": run.remark,
         "bill": dict(run.bill),
         "expert_answers": run.expert_answers,
         **{name: _finite(value) for name, value in run.figures.items()},

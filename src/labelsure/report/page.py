@@ -16,6 +16,7 @@ def render(study: Study) -> str:
     return _TEMPLATES.get_template("page.html").render(
         study=study,
         facts=summary.facts(study),
+        remarks=summary.remarks(study),
         outcomes=summary.outcomes(study),
         charts=charts.of_study(study),
         tables=[summary.bill(study), summary.figures(study)],

@@ -29,7 +29,7 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "labelsure",
     "text.parse_math": False,
-    "font.size": 10,
+    "font.size": 10.5,
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans"],
     **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], _INK),

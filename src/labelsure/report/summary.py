@@ -1,6 +1,6 @@
 """A study's figures as tables of text, which the terminal and the page both show."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from typing import NamedTuple
 
@@ -40,26 +40,40 @@ def facts(study: Study) -> str:
     )
 
 
+def remarks(study: Study) -> list[str]:
+    """What the policies found, such as an infeasible pool. One run speaks for all whose remarks start alike."""
+    sentences = []
+    for name, series in zip(names(study), study.series, strict=True):
+        made = [run.remark for run in series.runs if run.remark]
+        for kind in dict.fromkeys(remark.split()[0] for remark in made):
+            alike = [remark for remark in made if remark.startswith(kind)]
+            sentences.append(f"{name}, in {len(alike)} of {count(len(series.runs), 'run')}. {alike[0]}")
+    return sentences
+
+
 def outcomes(study: Study) -> Table:
+    others = {"Saving on the expert": study.expert_alone, "Saving on all answers": study.all_answers}
+
     def row(series: Series) -> dict[str, str]:
-        cost, runs = float(series.costs.mean()), len(series.runs)
+        cost = float(series.costs.mean())
         kept = int((series.wrong <= series.target.allowed(study.tasks)).sum())
-        savings = {"Saving on expert alone": study.expert_alone, "Saving on all answers": study.all_answers}
         return {
+            "Max error": percent(series.target.max_error),
             "Cost": money.show(cost),
+            "Error": f"{series.wrong.mean() / study.tasks:.2%}",
+            "Target kept": f"{kept} of {len(series.runs)}",
+            "Assured": "yes" if all(run.assured for run in series.runs) else "no",
             **{
-                name: _share(1 - cost / other) if other else UNKNOWN
-                for name, other in savings.items()
+                heading: _share(1 - cost / other) if cost < other else "none"
+                for heading, other in others.items()
                 if other is not None
             },
-            "Error": f"{series.wrong.mean() / study.tasks:.2%}",
-            "Max error": percent(series.target.max_error),
-            "Target kept": f"{kept} of {runs}",
-            "Assured": "yes" if all(run.assured for run in series.runs) else "no",
         }
 
-    note = "Means over the runs. The cost includes the expert's labels; a negative saving is an extra cost."
-    return _table("Cost and error", "Policy", zip(names(study), map(row, study.series), strict=True), note)
+    note = "Means over the runs. The cost includes the expert's labels."
+    if study.all_answers is not None:
+        note += " Buying all answers carries no promise."
+    return _table("Cost and error", [(series.policy, row(series)) for series in study.series], note)
 
 
 def bill(study: Study) -> Table:
@@ -67,7 +81,7 @@ def bill(study: Study) -> Table:
         parts = mean_by_name([run.bill for run in series.runs])
         return {words(part): money.show(cost) for part, cost in parts.items()}
 
-    return _table("Where the money went", "Policy", zip(names(study), map(row, study.series), strict=True))
+    return _table("Where the money went", list(zip(names(study), map(row, study.series), strict=True)))
 
 
 def figures(study: Study) -> Table:
@@ -136,10 +150,11 @@ def _workers(study: Study, series: Series, name: str, most: int) -> Table:
     return Table(title, ["Worker", *(heading for heading, _, _ in columns)], rows, note)
 
 
-def _table(title: str, corner: str, rows: Iterable[tuple[str, Mapping[str, str]]], note: str = "") -> Table:
-    rows = list(rows)
+def _table(title: str, rows: Sequence[tuple[str, Mapping[str, str]]], note: str = "") -> Table:
     header = list(dict.fromkeys(heading for _, cells in rows for heading in cells))
-    return Table(title, [corner, *header], [[name, *(row.get(h, UNKNOWN) for h in header)] for name, row in rows], note)
+    return Table(
+        title, ["Policy", *header], [[name, *(row.get(h, UNKNOWN) for h in header)] for name, row in rows], note
+    )
 
 
 def _share(share: float) -> str:

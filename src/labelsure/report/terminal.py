@@ -15,7 +15,7 @@ _WORKERS_SHOWN = 6
 def print_study(study: Study) -> None:
     console = Console(highlight=False)
     console.print(_text(study.title), style="bold")
-    for sentence in (summary.facts(study), *study.notes):
+    for sentence in (summary.facts(study), *study.notes, *summary.remarks(study)):
         console.print(_text(sentence))
     tables = summary.outcomes(study), summary.bill(study), summary.figures(study)
     for table in (*tables, *summary.workers(study, _WORKERS_SHOWN)):
@@ -26,7 +26,9 @@ def print_study(study: Study) -> None:
 def print_table(table: summary.Table, console: Console) -> None:
     grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for i, heading in enumerate(table.header):
-        grid.add_column(_text(heading), justify="right" if i else "left", overflow="fold")
+        # A long heading wraps, so that the figures and names need not.
+        width = max(10, *(len(row[i]) for row in table.rows))
+        grid.add_column(_text(heading), justify="right" if i else "left", overflow="fold", max_width=width)
     for row in table.rows:
         grid.add_row(*map(_text, row))
     console.print()
