@@ -28,11 +28,12 @@ def measure(module: str, case: Case, part: str, quick: bool, folder: Path) -> Me
     command = getattr(case, part)
     if callable(command):
         command = [sys.executable, "-m", __name__, module, case.name, part, str(quick)]
-    path = os.pathsep.join(filter(None, [str(_HERE.parent), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, **case.environment}
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), str(_HERE.parent)]))
     done = subprocess.run(
         [sys.executable, "-I", _HERE / "stopwatch.py", *command],
         cwd=folder,
-        env={**os.environ, "PYTHONPATH": path, **case.environment},
+        env=environment,
         capture_output=True,
         text=True,
         check=True,
