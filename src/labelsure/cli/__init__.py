@@ -17,6 +17,14 @@ COMMANDS: list[str] = [
     "replay:replay",
     "aggregate:aggregate",
     # Live campaigns
+    "init:init",
+    "run:run",
+    "status:status",
+    "batches:batches",
+    "batches:ingest",
+    "export:export",
+    "export:verify",
+    "payouts:payouts",
 ]
 
 app = typer.Typer(
