@@ -53,6 +53,7 @@ class Engine:
         self.budget = budget
         self.auction = auction or Auction()
         self.expert_limit: int | None = None  # hold back a batch that would take the expert past this many tasks
+        self.leftover_limit: int | None = None  # likewise, counting only the tasks that are left to the expert
         self.expert_wanted = 0  # the expert's total, had that batch gone out
         self.stopped: Stop | None = None
         self._journal = journal
@@ -122,6 +123,14 @@ class Engine:
         ids = np.unique(ids[(rows.label[ids] == OPEN) & (rows.worker[ids] != EXPERT)])
         if len(ids):
             self._record(events.Withdrawn(ids))
+
+    def reassign(self, ids: Ints, workers: Ints) -> None:
+        """Pass workers' open requests to others, each at a posted price that is no higher than the request's."""
+        rows = self.state.requests.rows
+        tasks, prices = rows.task[ids], np.array(self.state.pool.prices, np.int64)[workers]
+        rules.check_asks(self.state, tasks, workers)
+        self.withdraw(ids)
+        self._record(events.Requested(self.state.round, tasks, workers, prices, rows.purpose[ids]))
 
     def reopen(self, ids: Ints) -> Ints:
         """Return ids under which answers to these requests can be told, even if they come after a withdrawal.
@@ -221,11 +230,9 @@ class Engine:
         tasks, workers, purposes = _columns(asks)
         if not len(tasks):
             return False
-        if self.expert_limit is not None and (workers == EXPERT).any():
-            self.expert_wanted = int((state.expert_labels != UNASKED).sum() + (workers == EXPERT).sum())
-            if self.expert_wanted > self.expert_limit:
-                self.stopped = Stop.EXPERT_LIMIT
-                return True
+        if (workers == EXPERT).any() and self._beyond_expert_limits(workers, purposes):
+            self.stopped = Stop.EXPERT_LIMIT
+            return True
         posted = np.array([*state.pool.prices, state.expert_price], np.int64)  # EXPERT is -1: the last
         prices = self._quote(tasks, workers, posted[workers])
         count = self._affordable(prices)
@@ -236,6 +243,14 @@ class Engine:
         order = np.argsort(state.requests.key(tasks[:count], workers[:count]))
         self._record(events.Requested(state.round + 1, tasks[order], workers[order], prices[order], purposes[order]))
         return True
+
+    def _beyond_expert_limits(self, workers: Ints, purposes: Ints) -> bool:
+        self.expert_wanted = int((self.state.expert_labels != UNASKED).sum() + (workers == EXPERT).sum())
+        if self.expert_limit is not None and self.expert_wanted > self.expert_limit:
+            return True
+        if self.leftover_limit is None or not (left := (purposes == Purpose.LEFT_TO_EXPERT).sum()):
+            return False
+        return bool(left + (self.state.requests.rows.purpose == Purpose.LEFT_TO_EXPERT).sum() > self.leftover_limit)
 
     def _affordable(self, prices: Ints) -> int:
         if self.budget is None:
