@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.codes import EXPERT, OPEN, SKIPPED, Presence, Purpose
+from labelsure.codes import EXPERT, OPEN, SKIPPED, Presence
 from labelsure.engine import Job, State, events
 from labelsure.errors import InputError
 from labelsure.live import records
@@ -36,6 +36,7 @@ class Book:
 
         self._name_to_codes: dict[str, list[int]] = {}
         self._worker_to_open: dict[int, Ints] = {}
+        self._worker_to_asked: dict[int, Ints] = {}
         self._member_to_credits: dict[str, list[int]] = {}
 
     def replay(self, record: records.Record, time: float | Floats) -> None:
@@ -54,8 +55,11 @@ class Book:
                 self.active_at[workers] = time
                 order = np.argsort(workers, kind="stable")
                 codes, starts = np.unique(workers[order], return_index=True)
-                for code, ids in zip(codes.tolist(), np.split(order, starts[1:]), strict=True):
-                    self._worker_to_open[code] = np.concatenate([self.waiting(code), len(self.state.requests) + ids])
+                for code, ids in zip(
+                    codes.tolist(), np.split(len(self.state.requests) + order, starts[1:]), strict=True
+                ):
+                    self._worker_to_open[code] = np.concatenate([self.waiting(code), ids])
+                    self._worker_to_asked[code] = np.concatenate([self._worker_to_asked.get(code, _NONE), ids])
             case events.Joined():
                 self.active_at = np.insert(self.active_at, -1, time)
             case events.Forecast():
@@ -136,10 +140,9 @@ class Book:
         """The ids of the answers for which a person is paid."""
         if name in self.expert.team:
             return np.array(self._member_to_credits.get(name, []), np.int64)
-        rows = self.state.requests.rows
         own = [code for code in self.codes(name) if self.workers[code].kind in records.PEOPLE]
-        ids = np.flatnonzero(np.isin(rows.worker, own, kind="sort"))
-        return np.compress((rows.label[ids] >= SKIPPED) & (rows.purpose[ids] != Purpose.HELD), ids)
+        ids = np.concatenate([_NONE, *(self._worker_to_asked.get(code, _NONE) for code in own)])
+        return np.compress(self.state.requests.rows.label[ids] >= SKIPPED, ids)
 
     @property
     def over_budget(self) -> bool:

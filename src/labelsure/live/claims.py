@@ -14,6 +14,7 @@ from labelsure.live.ledger import Ledger
 from labelsure.live.ledger.database import Lock
 from labelsure.live.ledger.schema import claims
 
+SERVER_LOCK = -2  # held by `serve`, of which a campaign has one
 STUDIO_LOCK = 0  # held while Label Studio is polled; seats come after it
 
 

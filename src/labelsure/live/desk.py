@@ -1,7 +1,6 @@
 """One person's side of a campaign. Nothing here says why a task was asked, or what anyone else answered."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from labelsure.live.session import Change
 class Assignment(NamedTuple):
     task: int  # its code, by which it is answered
     question: str
-    image: str | Path | None
+    image: str | None  # a URL, or a path within the campaign's folder
     price: float
 
 
@@ -58,14 +57,17 @@ class Desk:
                 Assignment(
                     task,
                     terms.ask(task),
-                    terms.image_source(task, self._campaign.folder),
+                    terms.columns[terms.image][task] or None if terms.image else None,
                     money.to_float(price),
                 )
                 for task, price in zip(rows.task[ids].tolist(), rows.price[ids].tolist(), strict=True)
             ]
 
-    def answer(self, task: int, label: str | None) -> bool:
-        """Record a label, or None for a skip, and say whether it was new. The first answer is final."""
+    def answer(self, task: int, label: str | None, *, late: bool = True) -> bool:
+        """Record a label, or None for a skip, and say whether it was new. The first answer is final.
+
+        Unless `late`, an answer to a withdrawn request is not recorded.
+        """
         with self._campaign.writing() as change:
             book, worker = change.book, change.book.code(self._name)
             code = SKIPPED if label is None else book.terms.classes.code(label)
@@ -74,6 +76,8 @@ class Desk:
             asked = worker is not None and 0 <= task < len(book.terms.tasks)
             if not asked or (ids := book.state.requests.find(np.array([task]), worker or 0))[0] < 0:
                 raise InputError("You were not asked about that task.")
+            if not late and book.state.requests.rows.label[ids[0]] == WITHDRAWN:
+                return False
             return bool(take_answers(change, self._name, ids, np.array([code], np.int32)))
 
     def bid(self, amount: object) -> None:

@@ -27,9 +27,10 @@ def add(change: Change, name: str, price: int | None, pay_to: str | None = None)
     book = change.book
     if check_name(name).casefold() in map(str.casefold, (*book.members, book.expert.name, *book.expert.team)):
         raise InputError(f"Someone in this campaign is already named {name!r}. Choose another name.")
+    pay_to = pay_to and check_address(pay_to)
     worker = None if price is None else change.engine.join(price, slow=True)
     identity = "bidder" if price is None else "person"
-    change.record(Enrolled(name, "person", identity, worker, listed=False, pay_to=pay_to and check_address(pay_to)))
+    change.record(Enrolled(name, "person", identity, worker, listed=False, pay_to=pay_to))
 
 
 def dismiss(change: Change, name: str) -> None:
@@ -39,6 +40,13 @@ def dismiss(change: Change, name: str) -> None:
         change.record(replace(member, active=False))
         if member.worker is not None:
             set_aside(change, member.worker)
+
+
+def reinstate(change: Change, name: str) -> None:
+    """Undo the dismissal of a person. They get work once they arrive."""
+    member = change.book.members.get(name)
+    if member and not member.active:
+        change.record(replace(member, active=True))
 
 
 def set_aside(change: Change, worker: int) -> None:

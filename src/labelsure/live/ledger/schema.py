@@ -1,6 +1,6 @@
 """The ledger's tables. A change needs a migration, a new REVISION, and a stored ledger in tests/live/ledgers."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
 REVISION = "0001"
 
@@ -39,6 +39,30 @@ claims = Table(
     metadata,
     Column("seat", Integer, primary_key=True, autoincrement=False),
     Column("requests", JSON, nullable=False),
+)
+
+# Who may use the pages, with a hash of their key. The requester's name is empty.
+keys = Table(
+    "keys",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("revoked", Boolean, nullable=False),
+    Column("invitation", Integer),  # by which they joined, if it was an open one
+    Column("finished", Boolean, nullable=False),
+)
+
+# Links by which anyone may join at a posted price.
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("digest", Text, nullable=False),
+    Column("closed", Boolean, nullable=False),
+    Column("price", BigInteger, nullable=False),
+    Column("places", Integer, nullable=False),
+    Column("answers_each", Integer, nullable=False),
+    Column("completion_code", Text),
 )
 
 # One row: a cache of the status as of some event.

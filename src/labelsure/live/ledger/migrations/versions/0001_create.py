@@ -1,7 +1,7 @@
 """Create the ledger."""
 
 from alembic import op
-from sqlalchemy import JSON, BigInteger, Column, Double, Integer, LargeBinary, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text
 
 revision = "0001"
 down_revision = None
@@ -30,6 +30,24 @@ def upgrade() -> None:
         "claims",
         Column("seat", Integer, primary_key=True, autoincrement=False),
         Column("requests", JSON, nullable=False),
+    )
+    op.create_table(
+        "keys",
+        Column("name", Text, primary_key=True),
+        Column("digest", Text, nullable=False),
+        Column("revoked", Boolean, nullable=False),
+        Column("invitation", Integer),
+        Column("finished", Boolean, nullable=False),
+    )
+    op.create_table(
+        "invitations",
+        Column("number", Integer, primary_key=True, autoincrement=False),
+        Column("digest", Text, nullable=False),
+        Column("closed", Boolean, nullable=False),
+        Column("price", BigInteger, nullable=False),
+        Column("places", Integer, nullable=False),
+        Column("answers_each", Integer, nullable=False),
+        Column("completion_code", Text),
     )
     op.create_table(
         "summary",
