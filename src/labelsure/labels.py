@@ -11,8 +11,9 @@ MAX_LABELS = 30_000
 
 
 def spelling(label: object) -> str:
-    """What is left of a label without outer spaces, letter case, or the ".0" that a spreadsheet adds to a number."""
-    text = unicodedata.normalize("NFC", str(label).strip()).casefold()
+    """What is left of a label without extra spaces, letter case or width, or the ".0" that a spreadsheet adds."""
+    text = re.sub("[\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), str(label))
+    text = unicodedata.normalize("NFC", " ".join(text.split())).casefold()
     return text.partition(".")[0] if re.fullmatch(r"-?\d+\.0+", text) else text
 
 

@@ -1,8 +1,11 @@
 """Dawid and Skene's model (1979): a confusion matrix per worker, fitted by expectation-maximization.
 
 Only the cells that some task can touch are kept, so memory follows the answers and not workers times classes squared.
-Each row is pulled toward the worker's overall accuracy, which keeps a worker with few answers from looking perfect.
+Each row is pulled toward the worker's overall accuracy, which keeps a worker with few answers from looking perfect,
+and keeps workers who err together from pulling the classes toward their shared mistake.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +15,27 @@ from labelsure.models.votes import Candidates, Consensus, Votes
 
 _CANDIDATES = 8
 _PULL = 1.0  # in answers
+_PULL_PER_ROOT = 3.0  # and in answers for each unit of the square root of a row's own, as its sampling error grows
+
+
+class _Cells(NamedTuple):
+    """The pair of vote i and candidate c has the place `offset[i] + slot[c]`, and that place the cell `of_place`."""
+
+    offset: Ints
+    slot: Ints
+    of_place: Ints
+    key: Ints  # of each cell: (worker * labels + answer) * labels + true class
+
+    @classmethod
+    def of(cls, votes: Votes, candidates: Candidates) -> "_Cells":
+        first = (votes.worker.astype(np.int64) * votes.labels + votes.label) * votes.labels
+        size, widths = votes.workers * votes.labels**2, np.diff(candidates.starts)
+        if size <= np.dot(np.diff(votes.starts), widths):  # whole matrices, where they are smaller than the pairs
+            return cls(first, candidates.label, np.arange(size), np.arange(size))
+        offset, slot = _runs(widths[votes.task])
+        true = candidates.label[np.repeat(candidates.starts[votes.task], widths[votes.task]) + slot]
+        key, of_place = np.unique(np.repeat(first, widths[votes.task]) + true, return_inverse=True)
+        return cls(offset, _runs(widths)[1], of_place, key)
 
 
 def dawid_skene(votes: Votes, iterations: int = 50, tolerance: float = 1e-4) -> Consensus:
@@ -19,76 +43,66 @@ def dawid_skene(votes: Votes, iterations: int = 50, tolerance: float = 1e-4) -> 
     candidates = Candidates.of(votes, _CANDIDATES)
     if votes.labels < 2 or not len(votes.label):
         return Consensus.of(votes, candidates, candidates.share)
-    cells, (row, said) = _cells(votes, candidates)
-    rows, row_of_cell = np.unique(row, return_inverse=True)
-    worker, right = row // votes.labels, row % votes.labels == said
+    cells, labels, chances = _Cells.of(votes, candidates), votes.labels, candidates.share.copy()
+    worker, said, true = np.unravel_index(cells.key, (votes.workers, labels, labels))
+    row, right = np.unique(worker * labels + true, return_inverse=True)[1], said == true
 
-    chances, prior, confusion = candidates.share.copy(), np.ones(votes.labels), np.ones(len(row))
-    counts, classes, _ = _sweep(votes.starts, candidates, cells, prior, confusion, chances, False)
+    def sweep(prior: Floats, confusion: Floats, update: bool) -> tuple[Floats, Floats, float]:
+        counts, classes, moved = _sweep(
+            votes.starts, candidates, cells, prior, confusion[cells.of_place], chances, update
+        )
+        return np.bincount(cells.of_place, counts), classes, moved
+
+    counts, classes, _ = sweep(np.ones(labels), np.ones(len(row)), False)
     for _ in range(iterations):
         hits, answers = np.bincount(worker, counts * right), np.bincount(worker, counts)
         usual = (hits.sum() + 1) / (answers.sum() + 2)
         accuracy = ((hits + _PULL * usual) / (answers + _PULL))[worker]
-        plain = np.where(right, accuracy, (1 - accuracy) / (votes.labels - 1))
-        confusion = (counts + _PULL * plain) / (np.bincount(row_of_cell, counts, len(rows)) + _PULL)[row_of_cell]
-        counts, classes, moved = _sweep(votes.starts, candidates, cells, classes + 1, confusion, chances, True)
+        plain = np.where(right, accuracy, (1 - accuracy) / (labels - 1))
+        total = np.bincount(row, counts)[row]
+        pull = _PULL + _PULL_PER_ROOT * np.sqrt(total)
+        counts, classes, moved = sweep(classes + 1, (counts + pull * plain) / (total + pull), True)
         if moved < tolerance * (len(votes.starts) - 1):
             break
     return Consensus.of(votes, candidates, chances)
 
 
-def _cells(votes: Votes, candidates: Candidates) -> tuple[Ints, tuple[Ints, Ints]]:
-    """The cell of each pair of a vote and a candidate class; and each cell's row (worker and class) and answer."""
-    size = votes.workers * votes.labels**2
-    pairs = np.dot(np.diff(votes.starts), np.diff(candidates.starts))
-    cells: Ints = np.empty(pairs, np.int32 if size < 2**31 else np.int64)
-    _fill(votes, candidates, cells)
-    if size <= len(cells):
-        return cells, np.divmod(np.arange(size), votes.labels)
-    used, cells = np.unique(cells, return_inverse=True)
-    return cells.astype(np.int32), np.divmod(used, votes.labels)
-
-
-@compiled
-def _fill(votes: Votes, candidates: Candidates, cells: Ints) -> None:
-    place = 0
-    for task in range(len(votes.starts) - 1):
-        for i in range(votes.starts[task], votes.starts[task + 1]):
-            for c in range(candidates.starts[task], candidates.starts[task + 1]):
-                cells[place] = (votes.worker[i] * votes.labels + candidates.label[c]) * votes.labels + votes.label[i]
-                place += 1
+def _runs(lengths: Ints) -> tuple[Ints, Ints]:
+    """For runs of these lengths, end to end: where each starts, and each item's place within its run."""
+    starts = lengths.cumsum() - lengths
+    return starts, (np.arange(lengths.sum()) - np.repeat(starts, lengths)).astype(np.int32)
 
 
 @compiled
 def _sweep(
-    starts: Ints, candidates: Candidates, cells: Ints, prior: Floats, confusion: Floats, chances: Floats, update: bool
+    starts: Ints, candidates: Candidates, cells: _Cells, prior: Floats, chance: Floats, chances: Floats, update: bool
 ) -> tuple[Floats, Floats, float]:
-    """Update each task's class chances in place, and count the cells and classes under them, in one pass."""
-    counts, classes, odds = np.zeros(len(confusion)), np.zeros(len(prior)), np.empty(_CANDIDATES)
-    place, moved = 0, 0.0
+    """Update each task's class chances in place, and count the places and classes under them, in one pass.
+
+    Indices are unsigned, which spares Numba's test for negative ones.
+    """
+    counts, classes, odds, moved = np.zeros(len(chance)), np.zeros(len(prior)), np.empty(_CANDIDATES), 0.0
+    offset, slot, label, u = cells.offset, cells.slot, candidates.label, np.uint64
     for task in range(len(starts) - 1):
-        first, votes = candidates.starts[task], starts[task + 1] - starts[task]
-        width = candidates.starts[task + 1] - first
+        first, last = u(candidates.starts[task]), u(candidates.starts[task + 1])
+        begin, end = u(starts[task]), u(starts[task + 1])
         if update:
-            for c in range(width):
-                odds[c] = prior[candidates.label[first + c]]
-            for i in range(votes):
-                for c in range(width):
-                    odds[c] *= confusion[np.uint32(cells[place + i * width + c])]
-                if i % 16 == 15 or i == votes - 1:  # often enough that the products cannot underflow
-                    total = 0.0
-                    for c in range(width):
-                        total += odds[c]
-                    for c in range(width):
-                        odds[c] = odds[c] / total + 1e-100
-            for c in range(width):
-                moved += abs(odds[c] - chances[first + c])
-                chances[first + c] = odds[c]
-        for c in range(width):
-            odds[c] = chances[first + c]
-            classes[candidates.label[first + c]] += odds[c]
-        for _ in range(votes):
-            for c in range(width):
-                counts[np.uint32(cells[place + c])] += odds[c]
-            place += width
+            done, scale = begin, 1.0
+            while done < end:  # in steps short enough that the products cannot underflow
+                stop, total = min(done + u(16), end), 0.0
+                for c in range(first, last):
+                    product = prior[u(label[c])] if done == begin else odds[c - first] * scale + 1e-100
+                    own = u(slot[c])
+                    for i in range(done, stop):
+                        product *= chance[u(offset[i]) + own]
+                    odds[c - first] = product
+                    total += product
+                done, scale = stop, 1 / total
+        for c in range(first, last):
+            new, own = odds[c - first] * scale if update else chances[c], u(slot[c])
+            moved += abs(new - chances[c])
+            chances[c] = new
+            classes[u(label[c])] += new
+            for i in range(begin, end):
+                counts[u(offset[i]) + own] += new
     return counts, classes, moved

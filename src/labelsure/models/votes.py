@@ -87,7 +87,7 @@ def _candidates(starts: Ints, label: Ints, labels: int, most: int) -> tuple[Ints
     tasks, every = len(starts) - 1, labels <= most
     size = tasks * labels if every else min(len(label), tasks * most)
     first, chosen, share = np.zeros(tasks + 1, np.int64), np.empty(size, np.int32), np.empty(size)
-    counts, seen = np.zeros(labels, np.int32), np.empty(labels, np.int32)
+    counts, seen, ranks = np.zeros(labels, np.int64), np.empty(labels, np.int32), np.empty(labels, np.int64)
     for task in range(tasks):
         found, cast = 0, starts[task + 1] - starts[task]
         for i in range(starts[task], starts[task + 1]):
@@ -98,15 +98,15 @@ def _candidates(starts: Ints, label: Ints, labels: int, most: int) -> tuple[Ints
         if every and cast:
             for found in range(1, labels + 1):
                 seen[found - 1] = found - 1
+        for i in range(found):  # one number to rank by, so that the sort below needs no branch
+            ranks[i], counts[seen[i]] = (counts[seen[i]] << 32) - seen[i], 0
         kept = min(found, most)
         for i in range(kept):
+            top = ranks[i]
             for j in range(i + 1, found):
-                if (counts[seen[j]], seen[i]) > (counts[seen[i]], seen[j]):
-                    seen[i], seen[j] = seen[j], seen[i]
-            chosen[first[task] + i], share[first[task] + i] = seen[i], counts[seen[i]] / cast
+                top, ranks[j] = max(top, ranks[j]), min(top, ranks[j])
+            chosen[first[task] + i], share[first[task] + i] = -top & 0xFFFFFFFF, -(-top >> 32) / cast
         first[task + 1] = first[task] + kept
-        for i in range(found):
-            counts[seen[i]] = 0
     return first, chosen[: first[-1]], share[: first[-1]]
 
 
@@ -114,14 +114,17 @@ def _candidates(starts: Ints, label: Ints, labels: int, most: int) -> tuple[Ints
 def _best(votes: Votes, candidates: Candidates, chances: Floats) -> tuple[Ints, Floats, Flags, Floats]:
     tasks = len(votes.starts) - 1
     labels, confidences, tied = np.full(tasks, -1, np.int32), np.zeros(tasks), np.zeros(tasks, np.bool_)
-    right = np.zeros(votes.workers)
+    right, by_class = np.zeros(votes.workers), np.zeros(votes.labels)
     for task in range(tasks):
-        for c in range(candidates.starts[task], candidates.starts[task + 1]):
-            label, lead = candidates.label[c], chances[c] - confidences[task]
-            if lead > 1e-9:  # less is rounding, which must not decide
-                labels[task], confidences[task], tied[task] = label, chances[c], False
-            elif lead > -1e-9:
-                labels[task], tied[task] = min(labels[task], label), True
-            for i in range(votes.starts[task], votes.starts[task + 1]):
-                right[votes.worker[i]] += chances[c] * (votes.label[i] == label)
+        own, top = range(candidates.starts[task], candidates.starts[task + 1]), 0.0
+        for c in own:
+            by_class[candidates.label[c]], top = chances[c], max(top, chances[c])
+        for i in range(votes.starts[task], votes.starts[task + 1]):
+            right[votes.worker[i]] += by_class[votes.label[i]]
+        for c in own:
+            label = candidates.label[c]
+            by_class[label] = 0
+            if chances[c] > top - 1e-9:  # less is rounding, which must not decide
+                tied[task], confidences[task] = labels[task] >= 0, top
+                labels[task] = min(labels[task], label) if tied[task] else label
     return labels, confidences, tied, right

@@ -12,7 +12,7 @@ from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
 from labelsure.tables import limits
 from labelsure.tables.classes import read_classes
-from labelsure.tables.coding import Coded, merge_lookalikes
+from labelsure.tables.coding import Coded, merge_lookalikes, stable_order
 from labelsure.tables.numbers import confidences
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
 from labelsure.tables.platforms import from_platform
@@ -61,20 +61,17 @@ class Answers:
 def read_answers(source: Source, options: ReadOptions = DEFAULTS, *, allow_empty: bool = False) -> Answers:
     """Read a long table, a wide one, or a platform's export."""
     table = from_platform(read_table(source, options))
-    wide = options.wide or not (table.find("worker") or table.find("label"))
-    if wide:
+    if options.wide or not (table.find("worker") or table.find("label")):
         table = lengthened(table)
-    elif not table.find("worker"):
-        raise table.lacks("worker", WIDE_HINT)
     else:
-        roles = {role: table.need(role) for role in ("task", "worker", "label")}
-        table = table.pick(**roles, confidence=table.find("confidence"))
+        roles = {role: table.need(role, WIDE_HINT) for role in ("worker", "label")}
+        table = table.pick(task=table.need("task"), **roles, confidence=table.find("confidence"))
     if table.frame.is_empty() and not allow_empty:
         raise InputError(" ".join([*table.notes, f"{table.name} has no answers. Check that it is the right file."]))
 
     tasks, workers = _ids(table)
-    labels, label = read_classes(table, len(tasks.names), gaps=wide)
-    rows = _first_answers(table, tasks.codes.astype(np.int64) * len(workers.names) + workers.codes, label)
+    labels, label = read_classes(table, len(tasks.names))
+    rows = _first_answers(table, tasks.codes, workers.codes, label)
     return Answers(
         tasks.codes[rows],
         workers.codes[rows],
@@ -108,11 +105,11 @@ def _ids(table: Table) -> tuple[Coded, Coded]:
     return coded["task"], coded["worker"]
 
 
-def _first_answers(table: Table, pair: Ints, label: Ints) -> Ints:
+def _first_answers(table: Table, task: Ints, worker: Ints, label: Ints) -> Ints:
     """In order of the pairs of task and worker, each one's first row that is not a skip, or else its first."""
-    keys = pl.Series(2 * pair + (label == SKIPPED))
-    rows = keys.to_frame("key").select(pl.arg_sort_by("key", maintain_order=True)).to_series().to_numpy()
-    repeats = np.flatnonzero(np.diff(pair[rows]) == 0) + 1
+    rows = stable_order(2 * worker + (label == SKIPPED))
+    rows = rows[stable_order(task[rows])]
+    repeats = np.flatnonzero((np.diff(task[rows]) | np.diff(worker[rows])) == 0) + 1
     if not len(repeats):
         return rows
     first = np.delete(rows, repeats)

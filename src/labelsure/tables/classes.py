@@ -16,13 +16,13 @@ from labelsure.tables.table import Table, listed
 GAPS = {"NA", "NaN", "nan", "<NA>", "#N/A", "NULL", "\\N"}
 
 
-def read_classes(table: Table, tasks: int, gaps: bool = False) -> tuple[list[Hashable], Ints]:
-    """The classes in the `label` column, and each row's code. `gaps` says that missing values are to be expected."""
+def read_classes(table: Table, tasks: int) -> tuple[list[Hashable], Ints]:
+    """The classes in the `label` column, and each row's code."""
     texts, rows = Coded.of(table.frame["label"])
     texts = texts.cast(pl.String).fill_null("")
     if not table.options.labels:
         _refuse_free_text(table, texts, tasks)
-        names, codes = _found(table, texts.to_list(), np.bincount(rows).tolist(), gaps)
+        names, codes = _found(table, texts.to_list(), np.bincount(rows).tolist())
         return names, np.array(codes, np.int32)[rows]
 
     labels = Labels(table.options.labels)
@@ -32,12 +32,12 @@ def read_classes(table: Table, tasks: int, gaps: bool = False) -> tuple[list[Has
     return labels.names, label
 
 
-def _found(table: Table, texts: list[str], uses: list[int], gaps: bool) -> tuple[list[Hashable], list[int]]:
+def _found(table: Table, texts: list[str], uses: list[int]) -> tuple[list[Hashable], list[int]]:
     """Each class is named by its most common spelling."""
     keys = list(map(spelling, texts))
     if marks := sorted(GAPS.intersection(texts)):
         others = [key for key, text in zip(keys, texts, strict=True) if key and text not in GAPS]
-        gaps = gaps or (bool(others) and all(key.lstrip("-").isdigit() for key in others))
+        gaps = bool(others) and all(key.lstrip("-").isdigit() for key in others)
         table.note(
             f"read {listed(marks)} as {'no label' if gaps else 'a class'}. If it is not, list the classes with --label."
         )

@@ -1,9 +1,10 @@
 """Ids as integer codes, which no order of the rows can change."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from labelsure.arrays import Ints
 
@@ -15,16 +16,38 @@ class Coded(NamedTuple):
     @classmethod
     def of(cls, column: pl.Series) -> "Coded":
         """Shorter names come first, so that 9 is before 10, and item-9 before item-10."""
-        text = pl.first().cast(pl.String)
-        names = column.unique().to_frame().sort(text.str.len_bytes(), text).to_series()
-        return cls(names, places(column, names))
+        if column.dtype.is_integer() and column.is_between(0, len(column)).fill_null(False).all():
+            values = column.cast(pl.Int64).to_numpy()  # small numbers need no hashing
+            used = np.bincount(values) > 0
+            return cls(pl.Series(np.flatnonzero(used)), (used.cumsum(dtype=np.int32) - 1)[values])
+        names, codes = _numbered(column)
+        texts = names.cast(pl.String).fill_null("")
+        order = texts.arg_sort().to_numpy()
+        order = order[stable_order(texts.str.len_bytes().to_numpy()[order])]
+        return cls(names.gather(order), stable_order(order)[codes])
 
 
-def places(ids: pl.Series, names: pl.Series) -> Ints:
-    """Each id's place among the distinct `names`, or -1."""
-    numbered = names.to_frame("id").with_row_index("place")
-    found = ids.to_frame("id").join(numbered, on="id", how="left", maintain_order="left", nulls_equal=True)
-    return found["place"].cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+def stable_order(keys: NDArray[Any]) -> Ints:
+    """A stable argsort of keys under 2^32. NumPy sorts numbers several times quicker than it sorts indices."""
+    packed = keys.astype(np.uint64) << 32
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    return packed.astype(np.int32)
+
+
+def _numbered(column: pl.Series, seed: int = 0) -> Coded:
+    """Group the cells by sorting their hashes, which is far quicker than a hash table of many texts."""
+    hashes = column.hash(seed).to_numpy().astype(np.uint32)
+    rows = stable_order(hashes)
+    new = np.diff(hashes[rows], prepend=~hashes[rows[:1]]) != 0
+    codes = np.empty(len(column), np.int32)
+    codes[rows] = new.cumsum(dtype=np.int32) - 1
+    names = column.gather(rows[new])
+    if len(collided := names.gather(codes).ne_missing(column).arg_true()):
+        more = _numbered(column.gather(collided), seed + 1)
+        codes[collided.to_numpy()] = more.codes + len(names)
+        names = pl.concat([names, more.names], rechunk=True)
+    return Coded(names, codes)
 
 
 def look(ids: pl.Series) -> pl.Series:
@@ -33,10 +56,12 @@ def look(ids: pl.Series) -> pl.Series:
 
 
 def matches(ids: pl.Series, names: pl.Series) -> Ints:
-    """`places` across two files: an id that is not there may match the one unmatched name that is another way to
-    write it, such as "12.0" for "12".
+    """Each id's place among `names`, or -1. Both are distinct, and come from different files.
+
+    An id that is not there matches an unmatched name that is another way to write it, such as "12.0" for "12".
     """
-    found = places(ids, names)
+    joined = ids.to_frame("id").join(names.to_frame("id").with_row_index(), "id", "left", maintain_order="left")
+    found = joined["index"].cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
     if (found < 0).any():
         sides = (ids, found < 0), (names, np.isin(np.arange(len(names)), found, invert=True))
         ours, theirs = (

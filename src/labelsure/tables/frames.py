@@ -38,9 +38,10 @@ def _from_pandas(frame: Any) -> list[pl.Series]:
     for name, (_, column) in zip(unique_names(map(str, frame.columns)), frame.items(), strict=True):
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             columns.append(pl.Series(name, column.to_numpy()))
+        elif (texts := column.astype("string")).dtype.storage == "pyarrow":
+            columns.append(pl.Series(name, texts))
         else:
-            codes, texts = column.astype("string").factorize()
-            columns.append(pl.Series(name, [*texts.tolist(), None], pl.String).gather(codes))
+            columns.append(pl.Series(name, texts.to_numpy(na_value=None).tolist(), pl.String))
     return columns
 
 

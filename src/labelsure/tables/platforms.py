@@ -39,7 +39,8 @@ def _mechanical_turk(table: Table) -> Table:
     # A HIT holds several items if its inputs and its answers are numbered alike.
     if len(groups) > 1 and all(len({name.partition(".")[0] for name in group}) == 2 for group in groups):
         inputs = [name for name in groups[0] if name.startswith("Input.")]
-        table = _stacked(table, groups)
+        overall = [name for name in table.columns if name.startswith("Answer.") and not re.fullmatch(pattern, name)]
+        table = _stacked(table.holding(table.frame.drop(overall)), groups)
         table = table.holding(table.frame.filter(pl.any_horizontal(cell(name) != "" for name in inputs)))
         task = _usual("task", "Input.", inputs) or inputs[0]
     else:

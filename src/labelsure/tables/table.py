@@ -93,9 +93,9 @@ class Table:
             )
         return found[0] if found else None
 
-    def need(self, role: str) -> str:
+    def need(self, role: str, hint: str = "") -> str:
         if (column := self.find(role)) is None:
-            raise self.lacks(role)
+            raise self.lacks(role, hint)
         return column
 
     def lacks(self, role: str, hint: str = "") -> InputError:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import polars as pl
+from polars.selectors import by_name
 
 from labelsure.labels import spelling
 from labelsure.tables.classes import GAPS
@@ -22,15 +23,15 @@ def lengthened(table: Table) -> Table:
         raise table.lacks("worker")
     if left := [name for name in others if name not in workers]:
         table.note(f"read a column for each worker, but left out {listed(left)}.")
-    ids = {"task": table.frame[task], LINE: table.frame[LINE]}
-    unanswered = table.frame.select(pl.all_horizontal(pl.selectors.by_name(workers).is_null())).to_series()
-    parts = [
-        pl.DataFrame(ids | {"label": table.frame[name].cast(pl.String)})
-        .filter((cell("label") != "") | (unanswered if name == workers[0] else False))
-        .with_columns(worker=pl.lit(name))
-        for name in workers
-    ]
-    return table.holding(pl.concat(parts, rechunk=True))
+    gaps = ["", *GAPS.difference(map(str, table.options.labels))]
+    filled = {name: ~cell(name).is_in(gaps) for name in workers}
+
+    def part(name: str, rows: pl.Expr, label: pl.Expr) -> pl.DataFrame:
+        columns = {"task": by_name(task), "worker": pl.lit(name), "label": label.cast(pl.String)}
+        return table.frame.lazy().filter(rows).select(LINE, **columns).collect()
+
+    unanswered = part(workers[0], ~pl.any_horizontal(filled.values()), pl.lit(None))
+    return table.holding(pl.concat([unanswered, *(part(name, filled[name], by_name(name)) for name in workers)]))
 
 
 def _workers(table: Table, columns: list[str]) -> list[str]:

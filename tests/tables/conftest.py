@@ -1,0 +1,12 @@
+import pytest
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes as they are, and return the path."""
+
+    def save(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save

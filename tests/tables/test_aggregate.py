@@ -1,0 +1,101 @@
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import polars as pl
+import pytest
+
+from labelsure import InputError, aggregate
+
+METHODS = ["dawid-skene", "majority"]
+
+
+def simulated(accuracies, tasks=2000, classes=4):
+    rng = np.random.default_rng(0)
+    truth, (task, worker) = (
+        rng.integers(classes, size=tasks),
+        np.divmod(np.arange(tasks * len(accuracies)), len(accuracies)),
+    )
+    wrong = (truth[task] + rng.integers(1, classes, len(task))) % classes
+    label = np.where(rng.random(len(task)) < np.array(accuracies)[worker], truth[task], wrong)
+    return pl.DataFrame({"task": task, "worker": worker, "label": label}), truth
+
+
+def test_dawid_skene_finds_the_good_workers_and_beats_the_vote():
+    accuracies = [0.95, 0.85, 0.4, 0.4, 0.4, 0.25]
+    answers, truth = simulated(accuracies)
+    fitted, voted = (aggregate(answers, method) for method in METHODS)
+    assert fitted.workers["accuracy"].to_list() == pytest.approx(accuracies, abs=0.04)
+    assert (fitted.frame["label"].to_numpy() == truth).mean() > (voted.frame["label"].to_numpy() == truth).mean() + 0.05
+    assert not fitted.assured
+    assert "no promise" in str(fitted)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_order_of_rows_changes_nothing(method):
+    answers, _ = simulated([0.6, 0.6], tasks=200)
+    shuffled = answers.sample(fraction=1, shuffle=True, seed=1)
+    assert aggregate(shuffled, method).frame.equals(aggregate(answers, method).frame)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_ties_skips_and_a_single_class(method):
+    tied = aggregate([(1, "a", "y"), (1, "b", "x"), (2, "b", "x"), (2, "a", "y")], method)
+    assert tied.frame["tied"].to_list() == [True, True]
+    assert aggregate([(1, "a", None), (1, "b", "x"), (2, "a", " ")], method).labels == {1: "x", 2: None}
+    assert aggregate([("1", "a", None)], method).labels == {"1": None}
+    assert aggregate([(1, "a", "task"), (2, "a", "worker")], method).labels == {1: "task", 2: "worker"}
+
+
+def test_memory_follows_the_answers():
+    rng, size = np.random.default_rng(0), 60_000
+    columns = {
+        "task": np.arange(size) // 3,
+        "worker": rng.integers(10_000, size=size),
+        "label": rng.integers(5000, size=size),
+    }
+    aggregate(pl.DataFrame(columns).head(100))
+    tracemalloc.start()
+    aggregate(pl.DataFrame(columns))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1000 * size
+
+
+def test_an_unknown_method():
+    with pytest.raises(InputError, match="dawid-skene or majority"):
+        aggregate([(1, "a", "x")], "vote")
+
+
+def run(*arguments, text=""):
+    command = [sys.executable, "-m", "labelsure", "aggregate", *map(str, arguments)]
+    return subprocess.run(command, input=text, capture_output=True, encoding="utf-8")
+
+
+def test_the_command_keeps_labels_and_notes_apart(tmp_path):
+    text = "task,judge,label\n=1,a,é\n=1,a,é\n=1,b,é\n=1,c,x\n"
+    done = run("-", "--worker-column", "judge", "--method", "majority", "--accuracies", tmp_path / "w.csv", text=text)
+    assert done.stdout == "task,label,confidence,answers,tied\n=1,é,0.6667,3,false\n"
+    assert "1 repeated answer" in done.stderr
+    assert "no promise" in done.stderr
+    assert pl.read_csv(tmp_path / "w.csv")["accuracy"].to_list() == [1, 1, 0]
+
+
+def test_the_command_never_overwrites_its_input(saved):
+    path = saved("task,worker,label\n1,a,x\n")
+    assert run(path, "-o", path).returncode == 2
+    assert path.read_text() == "task,worker,label\n1,a,x\n"
+
+
+def test_dawid_skene_undoes_a_workers_habit():
+    answers, truth = simulated([0.6, 0.6, 0.6, 1.0])
+    swaps = (pl.col("worker") == 3) & (pl.col("label") < 2)
+    answers = answers.with_columns(label=pl.when(swaps).then(1 - pl.col("label")).otherwise("label"))
+    assert (aggregate(answers).frame["label"].to_numpy() == truth).mean() > 0.9
+
+
+@pytest.mark.parametrize(("workers", "tasks", "classes"), [(2000, 20, 2), (7, 300, 500)])
+def test_many_workers_and_many_classes(workers, tasks, classes):
+    answers, truth = simulated([0.7] * workers, tasks, classes)
+    assert (aggregate(answers).frame["label"].to_numpy() == truth).mean() > 0.98
