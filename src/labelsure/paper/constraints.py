@@ -151,7 +151,7 @@ def subsets(pool: Flags) -> Flags:
 
 
 def _edges(qualities: Floats) -> Floats:
-    return 2 * np.minimum(np.maximum(qualities, 0.5), _BEST) - 1
+    return np.asarray(2 * qualities.clip(0.5, _BEST) - 1)
 
 
 def _log_odds(qualities: Floats) -> Floats:

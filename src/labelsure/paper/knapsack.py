@@ -33,6 +33,8 @@ def greedy(costs: Floats, weights: Floats, need: float) -> Flags | None:
     small: list[int] = []
     spent, least, best = 0.0, math.inf, None
     for worker, cost, weight in zip(order.tolist(), costs[order].tolist(), weights[order].tolist(), strict=True):
+        if spent + need * cost / weight > least:  # the rest are dearer still for their weight
+            break
         if weight < need:
             small.append(worker)
             spent, need = spent + cost, need - weight

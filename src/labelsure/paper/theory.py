@@ -1,7 +1,6 @@
 """The paper's regret and bounds, as numbers to set beside what a run did. `risk` is the paper's mu."""
 
 import math
-from bisect import bisect_left
 
 import numpy as np
 from scipy.special import rel_entr
@@ -9,8 +8,6 @@ from scipy.special import rel_entr
 from labelsure.arrays import Floats
 from labelsure.paper.confidence import radius
 from labelsure.paper.constraints import MOST_ENUMERATED, Constraint, subsets
-
-_STEPS = 2**62  # what `bisect` can search
 
 
 def regret(cost_regret: float, risk: float, penalty: float) -> float:
@@ -27,7 +24,11 @@ def separation(constraint: Constraint, qualities: Floats, max_error: float) -> f
 
 def precision(constraint: Constraint, gap: float, workers: int) -> float:
     """The inverse of h: how closely qualities must be known for every set's error to be known within `gap`."""
-    return bisect_left(range(_STEPS), gap, key=lambda step: constraint.smoothness(step / _STEPS, workers)) / _STEPS
+    low, high = -200.0, 0.0  # its logarithm
+    while high - low > 1e-12:
+        middle = (low + high) / 2
+        low, high = (middle, high) if constraint.smoothness(math.exp(middle), workers) <= gap else (low, middle)
+    return math.exp(low)
 
 
 def exploration_bound(precision: float, workers: int, risk: float) -> int:
@@ -35,7 +36,10 @@ def exploration_bound(precision: float, workers: int, risk: float) -> int:
 
     CCB-S has stopped by then, except with chance `risk`; CCB-NS after `workers` times as many tasks.
     """
-    return bisect_left(range(_STEPS), True, 1, key=lambda answers: 2 * radius(answers, risk / workers) < precision)
+    answers = 1
+    while (needed := answers * (2 * radius(answers, risk / workers) / precision) ** 2) > answers * (1 + 1e-12):
+        answers = math.floor(needed) + 1
+    return answers
 
 
 def printed_exploration_bound(precision: float, workers: int, risk: float) -> float:

@@ -52,12 +52,12 @@ class Separated(Learner):
 
     def decide(self, view: View) -> Decision:
         evidence, tasks = self._position(view)
-        max_error = view.target.max_error
-        begun = (view.answers.purpose == Purpose.ROUTING.value).any()
-        if begun and self.constraint.holds(evidence.lower, max_error):
-            return self._exploit(view, evidence, tasks, None)
+        max_error, usable = view.target.max_error, self._usable(view)
+        if (view.answers.purpose == Purpose.ROUTING.value).any():  # exploring resumes only if too many have left
+            answered = np.bincount(view.answers.worker[evidence.unchecked], minlength=view.workers) > 0
+            if self.constraint.holds(evidence.lower[usable | answered], max_error):
+                return self._exploit(view, evidence, tasks, None)
 
-        usable = self._usable(view)
         pool = Pool(costs_of(view), evidence.lower * usable, evidence.upper * usable, max_error)
         found = f"after {evidence.explored:,} tasks, the workers"
         if not self.constraint.holds(pool.upper, max_error):
@@ -109,13 +109,13 @@ class Separated(Learner):
             return self.constraint.cheapest(costs * ~answered, evidence.lower * able, max_error, self.solver)
 
         staffing = staff(view, np.sort(tasks), evidence.unchecked, choose)
+        if len(staffing.teamless) == len(tasks):
+            return Decision(
+                remark=f"Undecided: for {len(tasks):,} tasks, those who can take them are not known to reach an error "
+                f"of {percent(max_error)}, so they went to the expert."
+            )
         release, tied = vote(view, staffing.complete, evidence.unchecked, self.constraint.votes(evidence.lower))
-        asks = [Ask(staffing.tasks, staffing.workers, Purpose.ROUTING), Ask.expert(np.append(tied, staffing.teamless))]
-        remark = (
-            f"Undecided: for {len(staffing.teamless):,} tasks, those who can take them are not known to reach an error "
-            f"of {percent(max_error)}, so they went to the expert."
-        )
-        return Decision(asks, release, remark=remark if len(staffing.teamless) else None)
+        return Decision([Ask(staffing.tasks, staffing.workers, Purpose.ROUTING), Ask.expert(tied)], release)
 
     def _costs_to_come(self, view: View) -> Floats:
         return costs_of(view)
