@@ -159,7 +159,7 @@ class Config(_Section):
     policy: str = "adaptive"
     database: str | None = None
     expire_hours: Positive = 72
-    idle_minutes: Positive = 5
+    idle_minutes: Positive = 2
     ceiling: Price | None = None
     wage_floor: Price = 0
     currency: Annotated[str, _matching(r"[A-Z]{3}", "write a three-letter code, such as USD")] = "USD"
