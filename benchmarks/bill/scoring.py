@@ -46,8 +46,11 @@ def guess(job: Job, rows: np.ndarray, scorer: str, rng: np.random.Generator) -> 
 
 
 def _vote(frame, rng):
-    shares = _shares(frame)
-    return (shares + 1e-6 * rng.random(shares.shape)).argmax(axis=1), shares.max(axis=1)
+    shuffled = frame.sample(frac=1, random_state=rng)  # which breaks ties
+    shares = shuffled.groupby(["task", "label"])["label"].transform("size") / shuffled.groupby("task")[
+        "label"
+    ].transform("size")
+    return _own_confidence(shuffled.assign(confidence=shares), rng)
 
 
 def _dawid_skene(frame, rng):
@@ -61,8 +64,9 @@ def _crowdlab(frame, rng):
     from cleanlab.multiannotator import get_label_quality_multiannotator
 
     wide = frame.pivot(index="task", columns="worker", values="label").to_numpy(float)
+    shares = frame.groupby("task")["label"].value_counts(normalize=True).unstack(fill_value=0).to_numpy()
     found = get_label_quality_multiannotator(
-        wide, _shares(frame), return_detailed_quality=False, return_annotator_stats=False, verbose=False
+        wide, shares, return_detailed_quality=False, return_annotator_stats=False, verbose=False
     )["label_quality"]
     return found["consensus_label"].to_numpy(int), found["consensus_quality_score"].to_numpy()
 
@@ -70,12 +74,6 @@ def _crowdlab(frame, rng):
 def _own_confidence(frame, rng):
     surest = frame.fillna(0).sort_values(["task", "confidence"]).drop_duplicates("task", keep="last")
     return surest["label"].to_numpy(), surest["confidence"].to_numpy()
-
-
-def _shares(frame):
-    counts = np.zeros((frame["task"].max() + 1, frame["label"].max() + 1))
-    np.add.at(counts, (frame["task"], frame["label"]), 1)
-    return counts / counts.sum(axis=1, keepdims=True)
 
 
 SCORERS = {"vote": _vote, "dawid-skene": _dawid_skene, "crowdlab": _crowdlab, "confidence": _own_confidence}

@@ -25,6 +25,11 @@ def test_long_work_moves_to_other_processes(monkeypatch):
     assert first not in rest
 
 
+def test_a_process_that_dies_is_reported():
+    with pytest.raises(spreading.LabelsureError, match="process died"):
+        list(spreading.spread(os._exit, [1, 1], processes=2))
+
+
 def test_results_are_the_same_in_one_process_in_two_and_on_a_cluster(tmp_path, capsys):
     command = [*write_job(tmp_path), "--policy", "adaptive", "--policy", "majority", "--runs", "4", "--json"]
     status, alone, _ = run_command(capsys, *command, "--processes", "1")

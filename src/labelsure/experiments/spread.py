@@ -4,10 +4,10 @@ import multiprocessing
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, TypeVar
 
-from labelsure.errors import InputError, needs_extra
+from labelsure.errors import InputError, LabelsureError, needs_extra
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -47,7 +47,10 @@ def _cores() -> int:
 def _in_pool(work: Callable[[_Job], _Result], jobs: Sequence[_Job], processes: int) -> Iterator[_Result]:
     context = multiprocessing.get_context("spawn")  # Polars' threads do not survive a fork
     with ProcessPoolExecutor(processes, context, initializer=_keep, initargs=(work,)) as pool:
-        yield from pool.map(_do, jobs)
+        try:
+            yield from pool.map(_do, jobs)
+        except BrokenExecutor:
+            raise LabelsureError("A run's process died, perhaps for lack of memory. Try fewer --processes.") from None
 
 
 def _keep(work: Callable[[Any], Any]) -> None:

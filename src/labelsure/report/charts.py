@@ -32,7 +32,13 @@ def of_study(study: Study) -> Iterator[Chart]:
     title = "Cost over time"
     costs = [_band(study, name, [run.cost_curve for run in series.runs]) for name, series in named.items()]
     alone = Points("expert alone", STAGES[1:] * study.tasks, STAGES[1:] * study.expert_alone)
-    svg = plots.lines(title, costs, Scale("Tasks settled"), Scale("Spent so far", log=log), reference=alone)
+    svg = plots.lines(
+        title,
+        costs,
+        Scale("Tasks settled"),
+        Scale("Spent so far", log=log),
+        reference=alone if study.expert_alone else None,
+    )
     yield Chart(title, "The mean run. The band spans the cheapest and the dearest.", svg)
 
     regrets = {n: [run.regret_curve for run in s.runs if run.regret_curve is not None] for n, s in named.items()}
@@ -56,7 +62,8 @@ def of_study(study: Study) -> Iterator[Chart]:
     bills = [summary.mean_by_name([run.bill for run in series.runs]) for series in study.series]
     parts = {
         summary.words(part): [bill.get(part, 0) / (mean or 1) for bill, mean in zip(bills, means, strict=True)]
-        for part in summary.mean_by_name(bills)
+        for part, cost in summary.mean_by_name(bills).items()
+        if cost
     }
     svg = plots.bars(title, list(named), parts, Scale("Share of the mean cost", percent=True))
     yield Chart(title, "What each policy spent its money on.", svg)
@@ -68,7 +75,8 @@ def of_study(study: Study) -> Iterator[Chart]:
         truth = Points("true cost", [sweep.cost] * 2, [min(0, sweep.profits.min()), sweep.profits.max()])
         curve = Points(study.workers[sweep.worker], sweep.bids, sweep.profits)
         svg = plots.lines(title, [curve], Scale("Bid"), Scale("Profit"), reference=truth, dots=True)
-        yield Chart(title, "The first run again, with only the busiest bidder's bid changed.", svg)
+        caption = "The first run again, with only the busiest bidder's bid changed. Random pay is averaged."
+        yield Chart(title, caption, svg)
 
 
 def of_series(study: Study, series: Series) -> Iterator[Chart]:

@@ -40,7 +40,7 @@ _STYLE: Any = {
     "grid.color": _GRID,
 }
 _LOCK = threading.Lock()  # matplotlib's settings and fonts are shared by all threads
-_NAME_LENGTH = 22
+_NAME_LENGTH, _LEGEND_WIDTH = 22, 64  # in characters
 
 warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser draws the text, in its own fonts
 
@@ -75,6 +75,8 @@ def lines(
             axes.plot(curve.x, curve.y, "o-" if dots else "-", color=colour, linewidth=1.8, label=_name(curve.name))
             if curve.low is not None and curve.high is not None:
                 axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.15, linewidth=0)
+        if not y.log:
+            axes.update_datalim([(0, 0)], updatex=False)
         return _finish(axes, description, x, y, reference)
 
 
@@ -105,9 +107,7 @@ def bars(description: str, names: Sequence[str], parts: Mapping[str, ArrayLike],
     with _axes() as axes:
         left = np.zeros(len(names))
         for (part, widths), colour in zip(parts.items(), cycle(COLOURS)):
-            axes.barh(
-                range(len(names)), widths, 0.65, left, color=colour, label=_name(part) if len(parts) > 1 else None
-            )
+            axes.barh(range(len(names)), widths, 0.65, left, color=colour, label=_name(part))
             left = left + np.asarray(widths)
         _name_rows(axes, names)
         return _finish(axes, description, x)
@@ -137,7 +137,7 @@ def _finish(axes: Axes, description: str, x: Scale, y: Scale | None = None, refe
         axes.autoscale_view(scaley=False)
     handles, names = axes.get_legend_handles_labels()
     if names:
-        columns = 3 if max(map(len, names)) <= 14 else 2
+        columns = _LEGEND_WIDTH // (max(map(len, names)) + 4)  # a mark and its gaps are about 4 characters wide
         axes.figure.legend(
             handles, names, loc="outside upper center", ncols=columns, handlelength=1.4, columnspacing=1.2
         )

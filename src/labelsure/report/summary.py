@@ -66,7 +66,7 @@ def outcomes(study: Study) -> Table:
             **{
                 heading: _share(1 - cost / other) if cost < other else "none"
                 for heading, other in others.items()
-                if other is not None
+                if other
             },
         }
 

@@ -27,7 +27,7 @@ def print_table(table: summary.Table, console: Console) -> None:
     grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for i, heading in enumerate(table.header):
         # A long heading wraps, so that the figures and names need not.
-        width = max(10, *(len(row[i]) for row in table.rows))
+        width = max(7, *map(len, heading.split()), *(len(row[i]) for row in table.rows))
         grid.add_column(_text(heading), justify="right" if i else "left", overflow="fold", max_width=width)
     for row in table.rows:
         grid.add_row(*map(_text, row))
