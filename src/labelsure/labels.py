@@ -11,10 +11,10 @@ MAX_LABELS = 30_000
 
 
 def spelling(label: object) -> str:
-    """What is left of a label without extra spaces, letter case or width, or the ".0" that a spreadsheet adds."""
+    """What is left of a label without extra spaces, letter case or width, a full stop, or a spreadsheet's ".0"."""
     text = re.sub("[\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), str(label))
     text = unicodedata.normalize("NFC", " ".join(text.split())).casefold()
-    return text.partition(".")[0] if re.fullmatch(r"-?\d+\.0+", text) else text
+    return text.partition(".")[0] if re.fullmatch(r"-?\d+\.0+|\w[^.]*\.", text) else text
 
 
 class Labels:

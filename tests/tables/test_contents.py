@@ -32,7 +32,7 @@ def test_a_worker_counts_once_and_a_label_beats_a_skip(saved):
 
 
 def test_spellings_are_one_class_unless_declared_apart(saved):
-    path = saved(HEADER + "1,a,us\n1,b,US\n1,c,US\n1,d,us \n1,e,no way\n1,f,no\xa0way\n1,g, \n")
+    path = saved(HEADER + "1,a,us\n1,b,US\n1,c,US\n1,d,us \n1,e,no way\n1,f,no\xa0way.\n1,g, \n")
     assert read_answers(path).frame["label"].to_list() == ["US"] * 4 + ["no way"] * 2 + [None]
     assert read_answers(path, ReadOptions(labels=["US", "us", "no way"])).label.tolist() == [1, 0, 0, 1, 2, 2, -1]
     with pytest.raises(InputError, match="lines 6 and 7: 'no way' is not one of the labels"):

@@ -65,7 +65,12 @@ def matches(ids: pl.Series, names: pl.Series) -> Ints:
     if (found < 0).any():
         sides = (ids, found < 0), (names, np.isin(np.arange(len(names)), found, invert=True))
         ours, theirs = (
-            look(side).str.replace(r"^(-?\d+)\.0$", "$1").to_frame("key").with_row_index().filter(free)
+            look(side)
+            .str.normalize("NFKC")
+            .str.replace(r"^(-?\d+)\.0$", "$1")
+            .to_frame("key")
+            .with_row_index()
+            .filter(free)
             for side, free in sides
         )
         pairs = ours.unique("key", keep="none").join(theirs.unique("key", keep="none"), on="key")

@@ -6,23 +6,31 @@ from labelsure.tables.headers import unique_names
 from labelsure.tables.options import ReadOptions
 from labelsure.tables.table import LINE, Table, cell
 
+_FENCE = "```"  # ends a table that was copied from a chat
+_TOTALS = "Total", "TOTAL", "Totals", "Grand Total"
+
 
 def from_grid(grid: pl.DataFrame, name: str, options: ReadOptions, unit: str) -> Table:
-    """Drops empty rows, repeats of the header (from files that were joined), and unnamed columns but the first."""
+    """Columns without a name are dropped, except the first, which becomes "index"."""
     header = grid.head(1).select(map(cell, grid.drop(LINE).columns)).row(0, named=True)
-    first = next(iter(header))
-    names = {old: new for old, new in header.items() if new}
-    repeats = pl.all_horizontal(
-        cell(old).str.strip_prefix("\ufeff") == new for old, new in names.items() or [(first, "")]
-    )
-    empty = pl.all_horizontal(cell(old) == "" for old in names or header)
-    rows = grid.slice(1)
-    # Looking at one column first is much quicker, and a lone column may well hold its own name.
-    key = next(iter(names), first)
-    suspects = rows.filter(cell(key).str.strip_prefix("\ufeff").is_in(["", header[key]]))
-    if len(dropped := suspects.filter(empty | (repeats & (len(names) > 1)))):
-        rows = rows.filter(~pl.col(LINE).is_in(dropped[LINE].implode()))
+    first, names = next(iter(header)), {old: new for old, new in header.items() if new}
+    rows = _without_fillers(grid.slice(1), names or header)
     if first not in names and rows[first].null_count() < len(rows):
         names = {first: "index"} | names
     columns = map(pl.Series.alias, (rows[old] for old in names), unique_names(names.values()))
-    return Table(name, pl.DataFrame([*columns, rows[LINE]]), options, unit)
+    table = Table(name, pl.DataFrame([*columns, rows[LINE]]), options, unit)
+    if len(names) > 1 and len(rows) > 1:
+        title, *others = table.frame.tail(1).select(map(cell, table.columns)).row(0)
+        if title in _TOTALS and not any(letter.isalpha() for letter in "".join(others)):
+            return table.without(pl.col(LINE) == rows[LINE][-1], "row", "of totals")
+    return table
+
+
+def _without_fillers(rows: pl.DataFrame, header: dict[str, str]) -> pl.DataFrame:
+    """Empty rows, and the header's repeats in files that were joined. A lone column may well hold its own name."""
+    texts = {name: cell(name).str.strip_prefix("\ufeff") for name in header}
+    empty = pl.all_horizontal(text.is_in(["", _FENCE]) for text in texts.values())
+    repeats = pl.all_horizontal(texts[old] == new for old, new in header.items()) & (len(header) > 1)
+    first = next(iter(header))  # looking at one column first is much quicker
+    fillers = rows.filter(texts[first].is_in(["", _FENCE, header[first]])).filter(empty | repeats)
+    return rows.filter(~pl.col(LINE).is_in(fillers[LINE].implode())) if len(fillers) else rows

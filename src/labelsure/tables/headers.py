@@ -45,10 +45,11 @@ def header_row(rows: Sequence[Sequence[str | None]], options: ReadOptions) -> tu
     roles = _ROLES | {plain(name): role for role in USUAL if (name := options.column(role))}
     # An index column has no name, so the first cell always counts.
     widths = [1 + sum(bool(cell and cell.strip()) for cell in row[1:]) if any(row) else 0 for row in rows]
-    # Titles are narrower than the table, so the header cannot come after the first full row.
-    last = widths.index(max(widths)) if max(widths) > 1 else len(rows)
-    scores = [
-        (len({roles.get(plain(cell)) for cell in row if cell} - {None}), width)
-        for row, width in zip(rows[: last + 1], widths, strict=False)
-    ]
-    return max(scores), scores.index(max(scores))
+    known = [len({roles.get(plain(cell)) for cell in row if cell} - {None}) for row in rows]
+    scores = list(zip(known, widths, strict=True))
+    # Titles are narrower than the table, so a header comes after the first full row only if it is unmistakable.
+    full = widths.index(max(widths)) if max(widths) > 1 else len(rows)
+    best = max(scores[: full + 1])
+    if not best[0] and max(known) > 1:
+        best = max(scores)
+    return best, scores.index(best)

@@ -19,7 +19,7 @@ _CHUNK = 50_000  # records held as Python objects at a time
 
 
 def is_json(data: bytes) -> bool:
-    return bool(re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*[{\]]|\{\s*["}])', data))
+    return bool(re.match(rb'(\xef\xbb\xbf)?((```|//|#).*\n)?\s*(\[\s*[{\]]|\{\s*["}])', data))
 
 
 def read_json(data: bytes, name: str, options: ReadOptions) -> Table:

@@ -108,7 +108,7 @@ class Table:
         """Raise if there are such rows. "{}" in the problem stands for the first one's cell in the column `value`."""
         if len(bad := self.frame.filter(rows)):
             lines = bad[LINE].unique().sort().to_list()
-            problem = problem.replace("{}", listed([bad[value][0]]), 1) if value else problem
+            problem = problem.replace("{}", listed([bad[value].cast(pl.String)[0] or ""]), 1) if value else problem
             raise InputError(f"{self.name}, {self.unit}{'s' if len(lines) > 1 else ''} {listed(lines)}: {problem}")
 
     def check_ids(self, column: str, distinct: pl.Series | None = None) -> None:
@@ -117,7 +117,7 @@ class Table:
         rounded = "the {} id {{}} was rounded by a spreadsheet. Export the ids again, from a column formatted as text."
         for bad, problem in (
             (cell(column) == "", f"the {column} is blank. Fill it in, or delete the row."),
-            (cell(column).str.contains(r"^\d[.,]\d+E\+\d\d$"), rounded.format(column)),
+            (cell(column).str.contains(r"^\d[.,]\d+E\+(1[1-9]|[2-9]\d)$"), rounded.format(column)),
         ):
             if ids.select(bad.any()).item():
                 self.refuse(bad, problem, column)

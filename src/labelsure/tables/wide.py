@@ -17,7 +17,7 @@ def lengthened(table: Table) -> Table:
     task = table.need("task")
     others = [name for name in table.columns if name != task]
     workers = [name for name in others if name not in (table.find("truth"), "index", "Unnamed: 0")]
-    if not table.options.wide:
+    if not table.options.wide and len(table.frame):
         workers = _workers(table, workers)
     if not workers:
         raise table.lacks("worker")

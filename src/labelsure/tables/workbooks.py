@@ -1,5 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
+import re
+
 import polars as pl
 
 from labelsure.errors import InputError, needs_extra
@@ -7,6 +9,8 @@ from labelsure.tables.grid import from_grid
 from labelsure.tables.headers import TOP_ROWS, header_row
 from labelsure.tables.options import ReadOptions
 from labelsure.tables.table import LINE, Table, listed
+
+_LONG = r"^\d{16,}$"
 
 
 def read_workbook(data: bytes, name: str, options: ReadOptions) -> Table:
@@ -33,5 +37,15 @@ def read_workbook(data: bytes, name: str, options: ReadOptions) -> Table:
     best = [title for title, ((known, _), _) in headers.items() if known == most]
     if len(best) > 1:
         raise InputError(f"In {name}, the sheets {listed(best)} could each be the table. Pick one with --sheet.")
-    grid = grids[best[0]].cast(pl.String).with_row_index(LINE, 1).slice(headers[best[0]][1])
+    start = headers[best[0]][1]
+    grid = grids[best[0]].cast(pl.String).with_row_index(LINE, 1).slice(start)
+    # A number cell keeps 15 digits. Written as Excel shows it, a longer one is refused wherever it is used as an id.
+    if long := [i for i, column in enumerate(grid.drop(LINE)) if column.str.contains(_LONG).any()]:
+        typed = book.load_sheet(best[0], header_row=None, skip_rows=start + 1, schema_sample_rows=None).to_polars()
+        numeric = [grid.drop(LINE).columns[i] for i in long if typed.dtypes[i].is_numeric()]
+        grid = grid.with_columns(grid[column].map_elements(_as_shown, pl.String) for column in numeric)
     return from_grid(grid, name, options, "row")
+
+
+def _as_shown(text: str) -> str:
+    return f"{float(text):.5E}" if re.match(_LONG, text) else text
