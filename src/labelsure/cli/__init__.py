@@ -19,6 +19,7 @@ COMMANDS: list[str] = [
     # Live campaigns
     "init:init",
     "run:run",
+    "serve:serve",
     "status:status",
     "batches:batches",
     "batches:ingest",

@@ -1,0 +1,140 @@
+"""The JSON API: all that the pages do, for programs."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from labelsure.web import downloads, forms
+from labelsure.web.overview import Overview
+from labelsure.web.site import Caller, site_of
+from labelsure.web.workroom import Work
+
+router = APIRouter(prefix="/api")
+
+_Bearer = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer(description="The key in your link."))]
+
+
+async def _worker(request: Request, bearer: _Bearer) -> Caller:
+    return Caller.of(request, bearer.credentials, requester=False)
+
+
+async def _requester(request: Request, bearer: _Bearer) -> Caller:
+    return Caller.of(request, bearer.credentials, requester=True)
+
+
+Worker = Annotated[Caller, Depends(_worker)]
+Requester = Annotated[Caller, Depends(_requester)]
+
+
+@dataclass(frozen=True)
+class NewKey:
+    key: str
+    link: str | None = None
+
+
+@router.post("/answer", tags=["worker"])
+async def answer(form: forms.Answer, caller: Worker) -> Work:
+    """Record an answer and get the next task. The first answer to a task is final, so a repeat changes nothing."""
+    return await caller.answer(form)
+
+
+@router.get("/work", tags=["worker"])
+def work(caller: Worker) -> Work:
+    """Get your task, price and earnings. While the state is `waiting`, ask every two seconds."""
+    return caller.site.workroom.arrive(caller.holder.name)
+
+
+@router.post("/bid", tags=["worker"])
+def bid(form: forms.Bid, caller: Worker) -> Work:
+    """Name the least that you accept for an answer. A second bid changes nothing."""
+    return caller.site.workroom.bid(caller.holder.name, form)
+
+
+@router.post("/finish", tags=["worker"])
+def finish(caller: Worker) -> Work:
+    """Stop early and get the completion code, if `may_finish`."""
+    return caller.site.workroom.finish(caller.holder.name)
+
+
+@router.get("/image/{task}", tags=["worker"], response_class=Response)
+def image(task: int, caller: Worker) -> Response:
+    """Get the image of your current task."""
+    return caller.image(task)
+
+
+@router.post("/join", tags=["worker"])
+def join(form: forms.Join, request: Request, bearer: _Bearer) -> NewKey:
+    """Exchange an open invitation's key for a worker's."""
+    site, key = site_of(request), bearer.credentials
+    return NewKey(site.keys.join(key, site.invitation(key), form))
+
+
+@router.get("/overview", tags=["requester"])
+def overview(caller: Requester) -> Overview:
+    """Get the progress, the spend, the workers, the invitations and the payouts."""
+    return caller.site.overseer.overview()
+
+
+@router.post("/invite", tags=["requester"])
+def invite(form: forms.Invite, caller: Requester) -> NewKey:
+    """Add a person, at a price or as a bidder."""
+    key = caller.site.keys.invite(caller.key, form)
+    return NewKey(key, caller.link(key))
+
+
+@router.post("/link", tags=["requester"])
+def link(form: forms.Link, caller: Requester) -> NewKey:
+    """Make a key for a person who is in the campaign, such as the expert. Their old key stops working."""
+    key = caller.site.keys.link(caller.key, form)
+    return NewKey(key, caller.link(key))
+
+
+@router.post("/revoke", tags=["requester"], status_code=204)
+def revoke(form: forms.Revoke, caller: Requester) -> None:
+    """End a person's key and pass their work on. They keep what they have earned."""
+    caller.site.keys.revoke(form.name)
+
+
+@router.post("/open-invitation", tags=["requester"])
+def open_invitation(form: forms.OpenInvitation, caller: Requester) -> NewKey:
+    """Make a link by which a crowd can join at a posted price."""
+    key = caller.site.keys.open_invitation(caller.key, form)
+    return NewKey(key, caller.invitation_link(key))
+
+
+@router.post("/close-invitation", tags=["requester"], status_code=204)
+def close_invitation(form: forms.Close, caller: Requester) -> None:
+    """Let nobody else join by an open invitation."""
+    caller.site.keys.close_invitation(form.number)
+
+
+@router.post("/pause", tags=["requester"], status_code=204)
+def pause(form: forms.Pause, caller: Requester) -> None:
+    """Pause the campaign, or resume it."""
+    caller.site.campaign.pause(form.paused)
+
+
+@router.post("/allow-expert", tags=["requester"], status_code=204)
+def allow_expert(caller: Requester) -> None:
+    """Agree to the work for the expert that the phase `expert-limit` holds back."""
+    caller.site.campaign.allow_expert()
+
+
+@router.get("/export/{file}", tags=["requester"], response_class=Response)
+def export(file: downloads.File, caller: Requester) -> Response:
+    """Get the labels, their certificate, or every answer."""
+    return downloads.export(caller.site.campaign, file)
+
+
+@router.post("/pay", tags=["requester"], status_code=204)
+def pay(form: forms.Pay, caller: Requester) -> None:
+    """Record what is due as a payout. No money is moved."""
+    downloads.record_payout(caller.site.campaign, form.number)
+
+
+@router.get("/payouts/{number}/{layout}", tags=["requester"], response_class=Response)
+def payout(number: int, layout: forms.Layout, caller: Requester) -> Response:
+    """Get the file of a recorded payout."""
+    return downloads.payout(caller.site.campaign, number, layout)

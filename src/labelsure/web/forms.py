@@ -1,0 +1,78 @@
+"""What people and programs send. A page's form and its API call share one model."""
+
+import secrets
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from labelsure.money import MAX_PRICE
+
+Price = Annotated[Decimal, Field(ge=0, le=MAX_PRICE, description="For one answer, in the campaign's currency.")]
+Count = Annotated[int, Field(ge=1, le=1_000_000)]
+Layout = Literal["csv", "paypal", "prolific"]
+
+
+def new_nonce() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class _Form(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Once(_Form):
+    """A request that makes a key."""
+
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    nonce: str = Field(
+        default_factory=new_nonce,
+        min_length=22,
+        description="Secret random text. The same request with the same nonce gets the same key, and counts once.",
+    )
+
+
+class Link(Once):
+    name: str
+
+
+class Invite(Link):
+    price: Price | None = Field(None, description="Without a price, the person bids.")
+    pay_to: str | None = Field(None, description="An email address, a phone number or a participant's id.")
+
+
+class OpenInvitation(Once):
+    price: Price
+    places: Count
+    answers_each: Count
+    completion_code: str | None = Field(None, pattern=r"^[A-Za-z0-9_-]{1,64}$")
+
+
+class Join(Once):
+    participant: str = Field(max_length=58, description="A Prolific id or an email address, to which pay goes.")
+
+
+class Revoke(_Form):
+    name: str
+
+
+class Close(_Form):
+    number: int
+
+
+class Pause(_Form):
+    paused: bool
+
+
+class Pay(_Form):
+    number: int = Field(description="That of the payout which is due. One that is recorded is not recorded again.")
+
+
+class Bid(_Form):
+    amount: Price
+
+
+class Answer(_Form):
+    task: int
+    label: str | None = Field(description="null is a skip.")

@@ -1,0 +1,156 @@
+"""What the requester sees. It holds no bid."""
+
+import threading
+import time
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+
+from labelsure import money
+from labelsure.live import payouts
+from labelsure.live.campaign import LiveCampaign
+from labelsure.live.status import Status, WorkerStatus
+from labelsure.result import Result
+from labelsure.web.keys import Holder, Keys
+
+_SECONDS_BETWEEN_ESTIMATES = 10
+_BARS = 10
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    kind: str
+    expert: bool
+    presence: str
+    price: float | None
+    answers: int
+    waiting: int
+    cost: float
+    accuracy: float | None
+    link: str | None  # "none", "active" or "revoked"; None if they are not a person, and can have none
+
+
+@dataclass(frozen=True)
+class InvitationStatus:
+    number: int
+    price: float
+    places: int
+    joined: int
+    answers_each: int
+    closed: bool
+
+
+@dataclass(frozen=True)
+class PayoutTotal:
+    number: int
+    people: int
+    total: Decimal
+
+
+@dataclass(frozen=True)
+class Overview:
+    status: Status
+    promise: str
+    currency: str
+    members: list[Member]
+    invitations: list[InvitationStatus]
+    payouts: list[PayoutTotal]
+    due: PayoutTotal
+
+
+class Estimates:
+    """The figures that are slow to work out, as of one moment."""
+
+    def __init__(self, result: Result, status: Status) -> None:
+        self.result, self.status, self.made_at = result, status, time.monotonic()
+        self.accuracies = {name: use.accuracy for name, use in result.workers.items()}
+
+    @cached_property
+    def charts(self) -> list[tuple[str, str]]:
+        """Each plot's title and SVG."""
+        from labelsure.report import plots  # matplotlib takes a second to import
+        from labelsure.report.plots import Points, Scale
+
+        answers, uses, budget = self.result.outcome.answers, self.result.workers, self.status.budget
+        if not len(answers.task):
+            return []
+        spent = np.bincount(answers.round, answers.price).cumsum() / money.UNIT
+        curve = Points("spent", np.arange(len(spent)), spent)
+        cap = None if budget is None else Points("budget", [0, len(spent) - 1], [budget] * 2)
+        bill = {part.replace("_", " "): cost for part, cost in self.result.bill.items()}
+        most = sorted((name for name in uses if uses[name].answers), key=lambda name: -uses[name].cost)[:_BARS]
+        known = [use for use in uses.values() if use.answers and use.accuracy is not None]
+        workers = Points("", [use.cost / use.answers for use in known], [use.accuracy or 0 for use in known])
+        scales = Scale("Mean pay for an answer"), Scale("Estimated accuracy", percent=True)
+        return [
+            (title := "Spend by round", plots.lines(title, [curve], Scale("Round"), Scale("Spent"), reference=cap)),
+            (title := "Parts of the bill", plots.bars(title, list(bill), {"": list(bill.values())}, Scale("Spent"))),
+            (title := "Accuracy against price", plots.scatter(title, [workers], *scales)),
+            (title := "Most paid", plots.bars(title, most, {"": [uses[name].cost for name in most]}, Scale("Pay"))),
+        ]
+
+
+class Overseer:
+    def __init__(self, campaign: LiveCampaign, keys: Keys) -> None:
+        self._campaign, self._keys, self._lock = campaign, keys, threading.Lock()
+        self._estimates: Estimates | None = None
+
+    def overview(self) -> Overview:
+        campaign, keys, accuracies = self._campaign, self._keys, self.estimates().accuracies
+        with campaign.reading() as book:
+            status, team = campaign.status(), book.expert.team
+            promise = book.terms.target.promise(status.tasks)
+            workers = status.workers
+            if team != [book.expert.name]:
+                workers = [*(self._teammate(workers[0], name) for name in team), *workers[1:]]
+            people = {*team, *book.members}
+        return Overview(
+            status,
+            promise,
+            campaign.config.currency,
+            members=[
+                Member(
+                    **vars(worker),
+                    accuracy=accuracies.get(worker.name),
+                    link=_link(keys.holders.get(worker.name))
+                    if worker.kind == "person" and worker.name in people
+                    else None,
+                )
+                for worker in workers
+            ],
+            invitations=[
+                InvitationStatus(number, money.to_float(price), places, keys.joined[number], answers_each, closed)
+                for number, _, closed, price, places, answers_each, _ in keys.invitations.values()
+            ],
+            payouts=[_total(payout) for payout in payouts.recorded(campaign)],
+            due=_total(payouts.due(campaign)),
+        )
+
+    def estimates(self) -> Estimates:
+        with self._lock:
+            old, status = self._estimates, self._campaign.status()
+            if old and (old.status == status or self._recent(old, status)):
+                return old
+            self._estimates = Estimates(self._campaign.result(), status)
+            return self._estimates
+
+    @staticmethod
+    def _recent(old: Estimates, status: Status) -> bool:
+        return old.status.phase == status.phase and time.monotonic() < old.made_at + _SECONDS_BETWEEN_ESTIMATES
+
+    def _teammate(self, expert: WorkerStatus, name: str) -> WorkerStatus:
+        with self._campaign.reading() as book:
+            done, waiting = book.answered(name), len(book.share(name))
+            cost = money.to_float(money.total(book.state.requests.rows.price[done]))
+        return WorkerStatus(name, expert.kind, True, expert.presence, expert.price, len(done), waiting, cost)
+
+
+def _link(holder: Holder | None) -> str:
+    return "none" if holder is None else "revoked" if holder.revoked else "active"
+
+
+def _total(payout: payouts.Payout) -> PayoutTotal:
+    return PayoutTotal(payout.number, len(payout.lines), payout.total)

@@ -1,0 +1,113 @@
+"""Serves a campaign and drives it, until it is stopped."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Self
+from urllib.parse import urlsplit
+
+import uvicorn
+
+from labelsure.errors import InputError
+from labelsure.live.campaign import LiveCampaign
+from labelsure.live.claims import SERVER_LOCK
+from labelsure.live.runner import Runner
+from labelsure.live.status import Status
+from labelsure.web.app import make_app
+from labelsure.web.keys import REQUESTER
+from labelsure.web.sharing import Sharing
+from labelsure.web.site import Site
+from labelsure.web.workroom import image_file
+
+_SECONDS_BETWEEN_SHARING = 0.5
+
+
+class Server:
+    def __init__(self, site: Site, listener: socket.socket, report: Callable[[str], None]) -> None:
+        self._site, self._listener = site, listener
+        self._runner, self._sharing = Runner(site.campaign, report), Sharing(site.campaign, site.keys, site.workroom)
+        site.campaign.awaits_people = self._sharing.awaits_people
+        self._stopping = threading.Event()
+        self._http = uvicorn.Server(
+            uvicorn.Config(
+                make_app(site, report),
+                access_log=False,  # an open invitation's key is in its path
+                log_level="warning",
+                lifespan="off",
+                ws="none",
+                server_header=False,
+                timeout_graceful_shutdown=5,
+            )
+        )
+
+    @classmethod
+    @contextmanager
+    def start(
+        cls, campaign: LiveCampaign, host: str, port: int, url: str | None, report: Callable[[str], None]
+    ) -> Iterator[Self]:
+        """Listen, but buy nothing yet."""
+        _check_images(campaign)
+        with campaign.ledger.lock(SERVER_LOCK) as lock:
+            if not lock.taken:  # it keeps the keys in memory, so a second would not see one revoked
+                raise InputError(f"The campaign in {campaign.folder} is being served already. Stop that server first.")
+            with _listen(host, port) as listener:
+                yield cls(Site(campaign, url and _origin(url)), listener, report)
+
+    @property
+    def url(self) -> str:
+        host, port = self._listener.getsockname()[:2]
+        return self._site.url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+    def requester_link(self, *, renew: bool) -> str | None:
+        """None if there is one already: only its hash is kept."""
+        keys = self._site.keys
+        return f"{self.url}/#{keys.replace_requester()}" if renew or REQUESTER not in keys.holders else None
+
+    def run(self, watch: Callable[[Status], None]) -> None:
+        """The pages stay up once the job is done. A failure of any part stops the rest, and is raised."""
+        with ThreadPoolExecutor(2) as threads:
+            parts = [threads.submit(self._http.run, [self._listener]), threads.submit(self._share)]
+            for part in parts:
+                part.add_done_callback(lambda part: self.stop())
+            try:
+                self._runner.run(wait=True, watch=watch)
+                self._stopping.wait()
+            finally:
+                self.stop()
+        for part in parts:
+            part.result()
+
+    def stop(self) -> None:
+        self._http.should_exit = True
+        self._runner.stop()
+        self._stopping.set()
+
+    def _share(self) -> None:
+        while not self._stopping.wait(_SECONDS_BETWEEN_SHARING):
+            self._sharing.tend()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply's body waits 40 ms behind its head
+    return listener
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url.lower())
+    if parts.scheme not in ("http", "https") or not parts.netloc or parts.path.strip("/"):
+        raise InputError(f"--url must look like https://label.example.org, with no path, not {url!r}.")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _check_images(campaign: LiveCampaign) -> None:
+    """Before the first round, so that nobody is paid to skip a task that they cannot see."""
+    with campaign.reading() as book:
+        if book.terms.image and book.state.round == 0:
+            for task in range(len(book.terms.tasks)):
+                image_file(book.terms, task, campaign.folder)

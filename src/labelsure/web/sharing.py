@@ -1,0 +1,151 @@
+"""Keeps work flowing among the people at their pages.
+
+The policy plans a round only when the last is answered, so one person can hold up all the others. Nothing here reads a
+bid, and nothing happens unless someone is short of work.
+"""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from labelsure.arrays import Floats, Ints
+from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Presence, Purpose
+from labelsure.live import progress, roster
+from labelsure.live.book import Book
+from labelsure.live.campaign import LiveCampaign
+from labelsure.live.status import Phase
+from labelsure.result import Result
+from labelsure.web.keys import Keys
+from labelsure.web.workroom import Workroom
+
+_SECONDS_PRESENT = 10  # since a look at the page; one that waits looks every two
+_SECONDS_BETWEEN_ESTIMATES = 15
+_MOST_AT_ONCE = 20
+_MOST_SHARES = 1.5  # of an even share of a round, so that a quick guesser cannot take it all
+
+
+class Sharing:
+    def __init__(self, campaign: LiveCampaign, keys: Keys, workroom: Workroom) -> None:
+        self._campaign, self._keys, self._workroom = campaign, keys, workroom
+        self._open_since = time.time()  # nobody is absent while the server is down, or the job paused
+        self._estimated_at = 0.0
+        self._skill: Floats = np.empty(0)
+        self._best_case: Floats = np.empty(0)
+
+    def awaits_people(self, book: Book) -> bool:
+        """Whether anyone may yet join, bid or come back."""
+        since = time.time() - 3600 * self._campaign.config.expire_hours
+        if any(map(self._keys.places_left, self._keys.invitations.values())):
+            return True
+        if book.invited_at > since and any(who.active and who.worker is None for who in book.members.values()):
+            return True
+        people = self._people(book)
+        away = any(book.presence(code) == Presence.AWAY and book.active_at[code] > since for code in people)
+        return away or (bool(people) and not book.state.pool.available.any())
+
+    def tend(self) -> None:
+        config, now = self._campaign.config, time.time()
+        deadline = now - 60 * config.idle_minutes
+        with self._campaign.reading() as book:
+            if book.controls.paused or book.over_budget:
+                self._open_since = now
+                return
+            short = self._short_of_work(book, now)
+            idle = any(not len(book.waiting(code)) for code in short) and self._open_since < deadline
+            absent = idle and any(self._absent(book, deadline, now))
+            bids_overdue = (
+                idle
+                and book.state.round == 0
+                and book.active_at.max() < deadline
+                and progress.phase(book, config.expire_hours) == Phase.NO_WORKERS
+            )
+            # The paper's policies rest on who answers. The audit does not.
+            backlog = short and book.state.job.audited and self._backlogs(book)
+        if absent:
+            with self._campaign.writing() as change:
+                for code in list(self._absent(change.book, deadline, now)):
+                    roster.set_aside(change, code)
+        elif bids_overdue:
+            self._campaign.advance(eager=True)
+        elif backlog:
+            self._share(now)
+
+    def _people(self, book: Book) -> dict[int, float]:
+        """The workers who were given a link, and when each last looked at their page."""
+        visits, members = self._workroom.visits, (book.members.get(name) for name in self._keys.holders)
+        return {
+            member.worker: visits[member.name].time if member.name in visits else 0
+            for member in members
+            if member and member.worker is not None
+        }
+
+    def _short_of_work(self, book: Book, now: float) -> list[int]:
+        return [
+            code
+            for code, seen in self._people(book).items()
+            if seen > now - _SECONDS_PRESENT and book.presence(code) == Presence.HERE and len(book.waiting(code)) <= 1
+        ]
+
+    def _absent(self, book: Book, deadline: float, now: float) -> Iterator[int]:
+        """Those who do not answer. Those who have merely left count too, or the next round would wait for them."""
+        for code, seen in self._people(book).items():
+            left = book.presence(code) == Presence.HERE and seen < min(deadline, now - _SECONDS_PRESENT)
+            if book.active_at[code] < deadline and (left or len(book.waiting(code))):
+                yield code
+
+    def _backlogs(self, book: Book) -> dict[int, Ints]:
+        """Each person's requests that another could take. The first two may be on their screen."""
+        purposes = book.state.requests.rows.purpose
+        queues = {code: book.waiting(code)[2:] for code in self._people(book)}
+        spare = {code: ids[purposes[ids] == Purpose.ROUTING] for code, ids in queues.items() if len(ids) > 1}
+        return {code: ids for code, ids in spare.items() if len(ids) > 1}
+
+    def _share(self, now: float) -> None:
+        """Pass the end of a long queue to those who cost no more, and are not known to answer worse."""
+        if now > self._estimated_at + _SECONDS_BETWEEN_ESTIMATES:
+            self._skill, self._best_case = _estimate(self._campaign.result())
+            self._estimated_at = now
+        with self._campaign.writing() as change:
+            book, requests = change.book, change.book.state.requests
+            short, backlogs, rows = self._short_of_work(book, now), self._backlogs(book), requests.rows
+            room, moved, takers = _room(book, list(self._people(book)), short), [], []
+            for taker in short:
+                fair = [holder for holder in backlogs if _of(self._best_case, taker, 1) >= _of(self._skill, holder, 0)]
+                fair = [holder for holder in fair if book.price(holder) >= book.price(taker)]
+                if fair and room[taker] > 0:
+                    holder = max(fair, key=lambda holder: len(backlogs[holder]))
+                    ids = backlogs[holder][len(backlogs[holder]) // 2 :]
+                    earlier = requests.find(rows.task[ids], taker)
+                    new = (earlier < 0) | (rows.label[earlier] == WITHDRAWN)
+                    ids = ids[new & (rows.price[ids] >= book.price(taker))][-min(_MOST_AT_ONCE, room[taker]) :]
+                    backlogs[holder] = backlogs[holder][~np.isin(backlogs[holder], ids)]
+                    moved += ids.tolist()
+                    takers += [taker] * len(ids)
+            if moved:
+                change.engine.reassign(np.array(moved), np.array(takers, np.int32))
+
+
+def _estimate(result: Result) -> tuple[Floats, Floats]:
+    """Each worker's share of right answers, with a skip as wrong, and the most that it may well be."""
+    accuracies = np.array([use.accuracy for use in result.workers.values()], float)[:-1]
+    answers = result.outcome.answers
+    own = answers.worker != EXPERT
+    given = np.bincount(answers.worker[own], minlength=len(accuracies))
+    skips = np.bincount(answers.worker[own & (answers.label == SKIPPED)], minlength=len(accuracies))
+    usual = np.nanmean(accuracies) if np.isfinite(accuracies).any() else 0
+    skill = np.nan_to_num(accuracies, nan=usual) * (1 - skips / given.clip(1))
+    return skill, skill + 1 / np.sqrt(given + 1)
+
+
+def _of(estimates: Floats, worker: int, newcomer: float) -> float:
+    return float(estimates[worker]) if worker < len(estimates) else newcomer
+
+
+def _room(book: Book, people: list[int], short: list[int]) -> Ints:
+    """How many more requests of this round each worker may be passed."""
+    rows = book.state.requests.rows
+    current = (rows.round == book.state.round) & (rows.label != WITHDRAWN) & (rows.worker != EXPERT)
+    counts = np.bincount(rows.worker[current], minlength=len(book.state.pool))
+    sharers = list({*short, *(code for code in people if counts[code])})
+    return int(_MOST_SHARES * counts[sharers].sum() / max(1, len(sharers))) + 1 - counts

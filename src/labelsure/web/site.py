@@ -1,0 +1,80 @@
+"""What the routes share."""
+
+from typing import NamedTuple
+
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import FileResponse
+
+from labelsure.live.campaign import LiveCampaign
+from labelsure.web import forms
+from labelsure.web.clerk import Clerk
+from labelsure.web.guard import Rates
+from labelsure.web.keys import REQUESTER, Holder, Invitation, Keys
+from labelsure.web.overview import Overseer
+from labelsure.web.workroom import Work, Workroom
+
+_NO_KEY = "This link is not valid, or no longer. Open the whole link that you were sent, or ask for a new one."
+
+
+class Site:
+    """`url` is the address that people use, where that is not the requester's own."""
+
+    def __init__(self, campaign: LiveCampaign, url: str | None) -> None:
+        self.campaign, self.url = campaign, url
+        self.keys = Keys(campaign)
+        self.workroom, self.overseer = Workroom(campaign, self.keys), Overseer(campaign, self.keys)
+        self.clerk, self._rates = Clerk(campaign), Rates()
+
+    def holder(self, key: str) -> Holder:
+        holder = self.keys.holder(key)
+        self._rates.count(holder.digest if holder else None)
+        if holder is None:
+            raise HTTPException(401, _NO_KEY, {"WWW-Authenticate": "Bearer"})
+        return holder
+
+    def invitation(self, key: str) -> Invitation:
+        invitation = self.keys.invitation(key)
+        self._rates.count(invitation.digest if invitation else None)
+        if invitation is None:
+            raise HTTPException(401, _NO_KEY, {"WWW-Authenticate": "Bearer"})
+        return invitation
+
+
+class Caller(NamedTuple):
+    """Someone whose key is good."""
+
+    site: Site
+    holder: Holder
+    key: str
+    url: str
+
+    @classmethod
+    def of(cls, request: Request, key: str, *, requester: bool) -> "Caller":
+        holder = (site := site_of(request)).holder(key)
+        if (holder.name == REQUESTER) != requester:
+            raise HTTPException(403, f"This needs {'the requester' if requester else 'a worker'}'s key.")
+        return cls(site, holder, key, url_of(request) if requester else "")
+
+    def link(self, key: str) -> str:
+        """A browser never sends what follows the #, so no proxy can log it."""
+        return f"{self.url}/#{key}"
+
+    def invitation_link(self, key: str) -> str:
+        return f"{self.url}/join/{key}"
+
+    async def answer(self, form: forms.Answer) -> Work:
+        return await self.site.clerk.commit(lambda: self.site.workroom.answer(self.holder.name, form))
+
+    def image(self, task: int) -> Response:
+        if path := self.site.workroom.image(self.holder.name, task):
+            return FileResponse(path, headers={"Content-Security-Policy": "sandbox"})  # an SVG can hold scripts
+        raise HTTPException(404, "Your task has no such image.")
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+def url_of(request: Request) -> str:
+    return site_of(request).url or str(request.base_url).rstrip("/")
