@@ -129,7 +129,10 @@ def test_workers_may_skip_leave_and_join_late(policy):
             for worker in world.workers[-3:]:
                 campaign.add_worker(worker)
         leaving = number == 5 or any(request.worker == "0" and len(request.tasks) > 1000 for request in requests)
-        campaign.withdraw("0") if leaving else campaign.restore("0") if number == 7 else None
+        if leaving:
+            campaign.withdraw("0")
+        elif number == 7:
+            campaign.restore("0")
         return [request for request in requests if not (leaving and request.worker == "0")]
 
     world.drive(campaign, meddle)
@@ -193,6 +196,11 @@ def test_bidders_get_explore_then_auction(policy):
 def test_bidders_are_refused_by_a_policy_that_is_not_monotone(policy):
     with pytest.raises(InputError, match="higher bid can win more work"):
         World(bids=True).label(policy, ceiling=3)
+
+
+def test_an_auction_refuses_bidders_who_cannot_take_every_task():
+    with pytest.raises(InputError, match="no bidder may have a limit"):
+        World(bids=True, limits={0: range(10)}).label("ccb-s", ceiling=3)
 
 
 def test_an_auctions_budget_must_cover_the_whole_job():

@@ -15,7 +15,7 @@ def simulate(
     scenario: Annotated[
         str,
         typer.Argument(
-            metavar="[SCENARIO]", help="A TOML file, or paper, market, separated, shared-mistakes, drift or spammers."
+            metavar="SCENARIO", help="A TOML file, or paper, market, separated, shared-mistakes, drift or spammers."
         ),
     ] = "paper",
     *,

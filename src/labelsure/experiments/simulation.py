@@ -91,4 +91,4 @@ class Simulation:
 
 
 def _units(amounts: Floats) -> Ints:
-    return np.round(amounts * money.UNIT).astype(np.int64)
+    return np.array([money.price_to_units(amount, "The pay for an answer") for amount in amounts.tolist()], np.int64)

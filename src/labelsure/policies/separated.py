@@ -59,7 +59,7 @@ class Separated(Learner):
                 return self._exploit(view, evidence, tasks, None)
 
         pool = Pool(costs_of(view), evidence.lower * usable, evidence.upper * usable, max_error)
-        found = f"after {evidence.explored:,} tasks, the workers"
+        found = f"after {evidence.explored:,} tasks, the available workers"
         if not self.constraint.holds(pool.upper, max_error):
             return Decision(
                 remark=f"Infeasible: {found} together are known to miss an error of {percent(max_error)} by this "
@@ -78,7 +78,7 @@ class Separated(Learner):
         team, size = self._explorers(view, pool, evidence)
         end = deadline if evidence.explored < deadline else _PATIENCE * deadline
         size = math.ceil(min(size, end - evidence.explored))
-        remark = "Undecided: the tasks ran out before a set of workers was settled on, so the expert labelled them all."
+        remark = "Undecided: the tasks ran out before a set of workers was settled on, so the expert labelled them."
         # A limited worker may be the only one for some tasks, so none is passed over.
         asks = explore(view, evidence, tasks[:size], team | ~view.reach.unlimited)
         return Decision(asks, remark=remark if size >= len(tasks) else None)
