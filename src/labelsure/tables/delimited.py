@@ -33,17 +33,26 @@ def read_delimited(data: bytes, name: str, options: ReadOptions) -> Table:
     if not _is_standard(data, separator):
         data = _standardized(data.decode(), name, delimiter=separator, skipinitialspace=padded)
 
-    # The first line sets the width. One column to spare catches a cell beyond the header.
-    data = (separator * len(header) + "\n").encode() + data
-    grid = pl.read_csv(data, has_header=False, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-    lines = pl.int_range(pl.len(), dtype=pl.UInt32)
+    *columns, spare = map(str, range(max(len(header), 1) + 1))  # one to spare, to catch a cell beyond the header
+    scan = pl.scan_csv(
+        data,
+        has_header=False,
+        separator=separator,
+        schema=dict.fromkeys([*columns, spare], pl.String),
+        row_index_name=LINE,
+        row_index_offset=1,
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
+    )
+    cells = pl.col(pl.String)
     if b'"' in data:
-        breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
-        lines += breaks.cum_sum() - breaks
-    cells = pl.all().str.strip_chars() if padded else unguarded(pl.all()) if for_people else pl.all()
-    grid, spare = grid.select(cells, lines.alias(LINE)).slice(1 + start), grid.columns[-1]
+        breaks = pl.sum_horizontal(cells.str.count_matches("\n", literal=True))
+        scan = scan.with_columns(pl.col(LINE) + breaks.cum_sum() - breaks)
+    cells = cells.str.strip_chars() if padded else unguarded(cells) if for_people else cells
+    grid = scan.with_columns(cells).with_columns(cell(spare) != "").collect(engine="streaming").slice(start)
     Table(name, grid, options).refuse(
-        cell(spare) != "",
+        pl.col(spare),
         f"there are more cells than the header has names. Put quotes around a cell that holds a {separator!r}.",
     )
     # Where decimals are commas, cells are not split by them.

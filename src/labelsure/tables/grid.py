@@ -17,8 +17,9 @@ def from_grid(grid: pl.DataFrame, name: str, options: ReadOptions, unit: str) ->
     rows = _without_fillers(grid.slice(1), names or header)
     if first not in names and rows[first].null_count() < len(rows):
         names = {first: "index"} | names
-    columns = map(pl.Series.alias, (rows[old] for old in names), unique_names(names.values()))
-    table = Table(name, pl.DataFrame([*columns, rows[LINE]]), options, unit)
+    rows = rows.select(*names, LINE)
+    rows.columns = [*unique_names(names.values()), LINE]
+    table = Table(name, rows, options, unit)
     if len(names) > 1 and len(rows) > 1:
         title, *others = table.frame.tail(1).select(map(cell, table.columns)).row(0)
         if title in _TOTALS and not any(letter.isalpha() for letter in "".join(others)):
@@ -32,5 +33,5 @@ def _without_fillers(rows: pl.DataFrame, header: dict[str, str]) -> pl.DataFrame
     empty = pl.all_horizontal(text.is_in(["", _FENCE]) for text in texts.values())
     repeats = pl.all_horizontal(texts[old] == new for old, new in header.items()) & (len(header) > 1)
     first = next(iter(header))  # looking at one column first is much quicker
-    fillers = rows.filter(texts[first].is_in(["", _FENCE, header[first]])).filter(empty | repeats)
+    fillers = rows.lazy().filter(texts[first].is_in(["", _FENCE, header[first]])).collect().filter(empty | repeats)
     return rows.filter(~pl.col(LINE).is_in(fillers[LINE].implode())) if len(fillers) else rows

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zipfile
 import zlib
@@ -83,10 +84,10 @@ def _parse(data: bytes, name: str, options: ReadOptions) -> Table:
         return read_frame(scan, name, options)
     encoding = options.encoding or _detected(data)
     try:
-        data = data.decode(encoding).encode()
+        data = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
     except (UnicodeError, LookupError):
         raise InputError(f"{name} is not text in {encoding}. Save it as UTF-8, or pass its --encoding.") from None
-    if not data.strip(b"\xef\xbb\xbf \t\r\n"):
+    if re.fullmatch(rb"[\xef\xbb\xbf\s]*", data):
         raise InputError(f"{name} is empty. Export it again.")
     table = (read_json if is_json(data) else read_delimited)(data, name, options)
     if encoding == "cp1252" and not options.encoding:

@@ -55,8 +55,8 @@ class Table:
 
     def pick(self, **columns: str | None) -> "Table":
         """Only these columns, under new names."""
-        picked = {new: self.frame[old] for new, old in columns.items() if old is not None}
-        return self.holding(pl.DataFrame(picked | {LINE: self.frame[LINE]}))
+        picked = (pl.selectors.by_name(old).alias(new) for new, old in columns.items() if old is not None)
+        return self.holding(self.frame.select(*picked, LINE))
 
     def choosing(self, **roles: str | None) -> "Table":
         """Use these columns for these roles. None goes back to the usual names."""
@@ -106,7 +106,7 @@ class Table:
 
     def refuse(self, rows: pl.Expr | pl.Series, problem: str, value: str | None = None) -> None:
         """Raise if there are such rows. "{}" in the problem stands for the first one's cell in the column `value`."""
-        if len(bad := self.frame.filter(rows)):
+        if len(bad := self.frame.lazy().filter(rows).collect()):
             lines = bad[LINE].unique().sort().to_list()
             problem = problem.replace("{}", listed([bad[value].cast(pl.String)[0] or ""]), 1) if value else problem
             raise InputError(f"{self.name}, {self.unit}{'s' if len(lines) > 1 else ''} {listed(lines)}: {problem}")
