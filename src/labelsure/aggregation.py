@@ -34,7 +34,7 @@ def aggregate(answers: Source, method: str = "dawid-skene", **options: Any) -> "
 
 
 class Aggregation:
-    """What `aggregate` found. Ids and labels are text, unless a frame or a Parquet file held them as integers."""
+    """What `aggregate` found. Ids and labels are text, unless the source held integers, or true and false."""
 
     assured = False
     promise = "These labels carry no promise: confidences and accuracies are estimates, blind to shared mistakes."
@@ -47,15 +47,16 @@ class Aggregation:
     def frame(self) -> pl.DataFrame:
         """A row for each task: task, label (null without answers), confidence, answers (not skips), and tied."""
         answers, consensus = self._answers, self._consensus
+        labels = pl.Series([*answers.labels, None], strict=False, dtype=None if answers.labels else pl.String)
         return pl.DataFrame(
             {
-                "task": answers.tasks,
-                "label": answers.label_texts(consensus.labels),
+                "task": answers.tasks.cast(answers.task_type),
+                "label": labels.gather(consensus.labels),
                 "confidence": _rounded(np.where(consensus.labels < 0, np.nan, consensus.confidences)),
                 "answers": np.diff(self._votes.starts),
                 "tied": consensus.tied,
             }
-        ).cast({pl.selectors.by_name(name): kind for name, kind in answers.integer_types.items()})
+        )
 
     @cached_property
     def labels(self) -> dict[Any, Hashable | None]:

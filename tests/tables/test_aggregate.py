@@ -99,3 +99,10 @@ def test_dawid_skene_undoes_a_workers_habit():
 def test_many_workers_and_many_classes(workers, tasks, classes):
     answers, truth = simulated([0.7] * workers, tasks, classes)
     assert (aggregate(answers).frame["label"].to_numpy() == truth).mean() > 0.98
+
+
+def test_labels_come_back_in_their_own_type():
+    frame = pl.DataFrame({"task": [1, 2], "worker": "a", "label": [True, False]})
+    assert aggregate(frame).labels == {1: True, 2: False}
+    assert aggregate(frame.cast({"label": int}), labels=[0.0, 1.0]).frame["label"].dtype == pl.Float64
+    assert aggregate(pl.DataFrame({"task": ["x", "y"], "a": [3, 4], "b": [3, None]})).labels == {"x": 3, "y": 4}

@@ -31,9 +31,9 @@ class Answers:
     confidence: Floats  # NaN where there is none
     tasks: pl.Series
     workers: list[str]
-    labels: list[Hashable]  # text, unless they were declared
+    labels: list[Hashable]  # as they were declared, or as the source had them
     notes: list[str]  # sentences on what was left out or merged, for the user
-    integer_types: dict[str, pl.DataType] = field(default_factory=dict)  # of "task" and "label", if the source had any
+    task_type: pl.DataType = field(default_factory=pl.String)  # as the source had them; `tasks` is always text
 
     def __len__(self) -> int:
         return len(self.task)
@@ -42,9 +42,6 @@ class Answers:
     def shape(self) -> tuple[int, int, int]:
         return len(self.tasks), len(self.workers), len(self.labels)
 
-    def label_texts(self, codes: Ints) -> pl.Series:
-        return pl.Series([*map(str, self.labels), None], dtype=pl.String).gather(codes)
-
     @cached_property
     def frame(self) -> pl.DataFrame:
         """The text columns task, worker and label (null for a skip), and confidence (null without one)."""
@@ -52,7 +49,7 @@ class Answers:
             {
                 "task": self.tasks.gather(self.task),
                 "worker": pl.Series(self.workers, dtype=pl.String).gather(self.worker),
-                "label": self.label_texts(self.label),
+                "label": pl.Series([*map(str, self.labels), None], dtype=pl.String).gather(self.label),
                 "confidence": pl.Series(self.confidence, nan_to_null=True),
             }
         )
@@ -81,7 +78,7 @@ def read_answers(source: Source, options: ReadOptions = DEFAULTS, *, allow_empty
         workers.names.cast(pl.String).to_list(),
         labels,
         table.notes,
-        {role: kind for role, kind in table.frame.select("task", "label").schema.items() if kind.is_integer()},
+        table.frame["task"].dtype if table.frame["task"].dtype.is_integer() else pl.String(),
     )
 
 

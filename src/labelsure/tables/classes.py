@@ -18,15 +18,17 @@ GAPS = {"NA", "NaN", "nan", "<NA>", "#N/A", "NULL", "\\N"}
 
 def read_classes(table: Table, tasks: int) -> tuple[list[Hashable], Ints]:
     """The classes in the `label` column, and each row's code."""
-    texts, rows = Coded.of(table.frame["label"])
-    texts = texts.cast(pl.String).fill_null("")
+    values, rows = Coded.of(table.frame["label"])
+    texts = values.cast(pl.String).fill_null("")
     if not table.options.labels:
         _refuse_free_text(table, texts, tasks)
         names, codes = _found(table, texts.to_list(), np.bincount(rows).tolist())
-        return names, np.array(codes, np.int32)[rows]
+        typed = {} if values.dtype == pl.String else dict(zip(texts, values, strict=True))
+        return [typed.get(name, name) for name in names], np.array(codes, np.int32)[rows]
 
     labels = Labels(table.options.labels)
-    found = [(labels.code(text), not text.strip() or text.strip() in GAPS) for text in texts]
+    gaps = texts.str.strip_chars().is_in(["", *GAPS])
+    found = zip((None if value is None else labels.code(value) for value in values), gaps, strict=True)
     label = np.array([(SKIPPED if gap else UNASKED) if code is None else code for code, gap in found], np.int32)[rows]
     table.refuse(pl.Series(label == UNASKED), f"{{}} is not one of the labels ({labels}). Mend or add it.", "label")
     return labels.names, label

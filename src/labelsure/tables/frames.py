@@ -52,11 +52,11 @@ def _from_values(values: list[Any]) -> pl.Series:
 
 
 def _plain(column: pl.Series) -> pl.Series:
-    """As integers, or else as text."""
+    """As integers or flags, or else as text."""
     if column.dtype.is_float():
         column = column.fill_nan(None)
         if ((column == column.round()) & (column.abs() < 2**53)).all():  # pandas makes floats of integers with gaps
             return column.cast(pl.Int64)
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
         return _from_values(column.to_list()).alias(column.name)
-    return column if column.dtype.is_integer() else column.cast(pl.String)
+    return column if column.dtype.is_integer() or column.dtype == pl.Boolean else column.cast(pl.String)

@@ -37,7 +37,9 @@ _SHORT.maxstring = 60
 @dataclass(frozen=True)
 class Table:
     name: str
-    frame: pl.DataFrame  # LINE, and columns of text (or integers, if the source had them) that are null where empty
+    frame: (
+        pl.DataFrame
+    )  # LINE, and columns of text (or integers or flags, from typed sources) that are null where empty
     options: ReadOptions
     unit: str = "line"
     decimal: str | None = "."  # the mark, if the format settles it
@@ -99,8 +101,9 @@ class Table:
         return column
 
     def lacks(self, role: str, hint: str = "") -> InputError:
+        found = listed(self.columns, 40) or "none"
         return InputError(
-            f"{self.name} has no {self.options.column(role) or role!r} column (found: {listed(self.columns, 40)}). "
+            f"{self.name} has no {self.options.column(role) or role!r} column (found: {found}). "
             f"Give a column that header, or name one with --{role}-column{hint}."
         )
 

@@ -27,11 +27,12 @@ def lengthened(table: Table) -> Table:
     filled = {name: ~cell(name).is_in(gaps) for name in workers}
 
     def part(name: str, rows: pl.Expr, label: pl.Expr) -> pl.DataFrame:
-        columns = {"task": by_name(task), "worker": pl.lit(name), "label": label.cast(pl.String)}
+        columns = {"task": by_name(task), "worker": pl.lit(name), "label": label}
         return table.frame.lazy().filter(rows).select(LINE, **columns).collect()
 
     unanswered = part(workers[0], ~pl.any_horizontal(filled.values()), pl.lit(None))
-    return table.holding(pl.concat([unanswered, *(part(name, filled[name], by_name(name)) for name in workers)]))
+    parts = [part(name, filled[name], by_name(name)) for name in workers]
+    return table.holding(pl.concat([*parts, unanswered], how="vertical_relaxed"))
 
 
 def _workers(table: Table, columns: list[str]) -> list[str]:
