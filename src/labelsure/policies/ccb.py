@@ -26,6 +26,7 @@ class Ccb(Separated):
         super().__post_init__()
         if not (self.margin >= 0 and self.slack >= 0) or (self.margin and self.slack):
             raise InputError("margin and slack are two ways to stop exploring sooner. Give at most one, above 0.")
+        self._hoped: tuple[Pool, Flags] | None = None  # a step may need it twice, and it is the slow part
 
     def check(self, view: View) -> None:
         if self.margin and self.margin >= view.target.max_error:
@@ -46,8 +47,11 @@ class Ccb(Separated):
 
     def _hopeful(self, pool: Pool) -> Flags:
         """The cheapest set that may be good enough: within the margin, if any may be."""
-        aim = pool.max_error - self.margin
-        return self._cheapest(pool.costs, pool.upper, aim if self.constraint.holds(pool.upper, aim) else pool.max_error)
+        if self._hoped is None or self._hoped[0] is not pool:
+            aim = pool.max_error - self.margin
+            aim = aim if self.constraint.holds(pool.upper, aim) else pool.max_error
+            self._hoped = pool, self._cheapest(pool.costs, pool.upper, aim)
+        return self._hoped[1]
 
     def _cheapest(self, costs: Floats, qualities: Floats, max_error: float) -> Flags:
         """For a pool in which the constraint holds."""
