@@ -83,6 +83,7 @@ def _next_step(status: Status, folder: Path) -> str:
 
 
 def expert_warning(status: Status) -> str:
-    forecast = f", where the forecast was at most {status.expert_forecast:,}" if status.expert_forecast else ""
-    cost = (status.expert_wanted or 0) * (status.workers[0].price or 0)
-    return f"The next round would bring the expert to {status.expert_wanted:,} tasks, costing {show(cost)}{forecast}."
+    wanted, forecast = status.expert_wanted or 0, status.expert_forecast
+    cost = show(wanted * (status.workers[0].price or 0))
+    surprise = f", where the forecast was at most {forecast:,}" if forecast and forecast < wanted else ""
+    return f"The next round would bring the expert to {wanted:,} tasks, costing {cost}{surprise}."

@@ -4,13 +4,11 @@ from typing import Annotated
 import typer
 
 from labelsure.cli.live import Folder, command, describe
-from labelsure.errors import needs_extra
 
 
 def status(folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
     """Say what is settled, who is being waited for, and what was spent."""
-    with needs_extra("live"):
-        from labelsure.live.status import read_status
+    from labelsure.live.status import read_status
 
     now = read_status(folder)
     if as_json:

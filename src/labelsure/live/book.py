@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.codes import EXPERT, OPEN, SKIPPED, Presence
+from labelsure.codes import EXPERT, OPEN, SKIPPED, Presence, Purpose
 from labelsure.engine import Job, State, events
 from labelsure.errors import InputError
 from labelsure.live import records
@@ -143,6 +143,11 @@ class Book:
         own = [code for code in self.codes(name) if self.workers[code].kind in records.PEOPLE]
         ids = np.concatenate([_NONE, *(self._worker_to_asked.get(code, _NONE) for code in own)])
         return np.compress(self.state.requests.rows.label[ids] >= SKIPPED, ids)
+
+    @property
+    def held_by_expert(self) -> int:
+        rows = self.state.requests.rows
+        return int(((rows.worker == EXPERT) & (rows.purpose == Purpose.HELD)).sum())
 
     @property
     def over_budget(self) -> bool:

@@ -1,7 +1,7 @@
 """An open live campaign. Any number of threads may share one, and any number of processes may open the same ledger."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +14,9 @@ from labelsure.errors import InputError
 from labelsure.live import prices, progress, roster
 from labelsure.live.book import Book
 from labelsure.live.config import Config
-from labelsure.live.folder import CONFIG
+from labelsure.live.folder import CONFIG, LEDGER
 from labelsure.live.inputs import Held, read_terms
 from labelsure.live.ledger import Ledger, schema
-from labelsure.live.ledger.database import FILE
 from labelsure.live.records import PEOPLE, Stopped
 from labelsure.live.session import Change, Session
 from labelsure.live.status import Phase, Status
@@ -30,6 +29,7 @@ class LiveCampaign:
     def __init__(self, folder: Path, session: Session) -> None:
         self.folder = folder
         self.notes: list[str] = []  # for the user, on the files that were read
+        self.awaits_people: Callable[[Book], bool] = lambda book: False  # whether more may yet come to the pages
         self._session = session
         self._config_time = (folder / CONFIG).stat().st_mtime_ns
 
@@ -39,7 +39,7 @@ class LiveCampaign:
         """The campaign as its ledger has it, whatever has been done to its files since."""
         config = Config.read(folder)
         with closing(Ledger(folder, config.database)) as ledger:
-            if not _has_begun(ledger):
+            if not ledger.has_begun():
                 raise InputError(f"The campaign in {folder} has not started. Start it with: labelsure run {folder}")
             with closing(Session(ledger, config)) as session:
                 yield cls(folder, session)
@@ -76,17 +76,18 @@ class LiveCampaign:
             self._config_time = saved
             self._follow(Config.read(self.folder))
 
-    def advance(self) -> None:
-        """Expire overdue requests, and plan the next round if none is open."""
+    def advance(self, *, eager: bool = False) -> None:
+        """Expire overdue requests, and plan the next round if none is open. `eager` waits for no more bids."""
         with self.writing() as change:
             book, engine, hours = change.book, change.engine, self.config.expire_hours
             if not book.controls.paused:
                 _expire(change, time.time() - 3600 * hours)
-            if progress.phase(book, hours) == Phase.READY:
+            if progress.phase(book, 0 if eager else hours) == Phase.READY:
                 for spec in prices.metered(self.config):
                     if (worker := book.current(spec)) is not None:
                         engine.set_price(worker, prices.posted(book, spec))
                 engine.expert_limit = _expert_limit(book)
+                engine.leftover_limit = _leftover_limit(book) if self.awaits_people(book) else None
                 engine.ask()
                 if engine.stopped:
                     change.record(Stopped(engine.stopped.value, engine.expert_wanted))
@@ -133,17 +134,20 @@ class LiveCampaign:
 
     def protect(self, *outputs: Path | None) -> None:
         """Refuse to write over one of the campaign's own files."""
-        names = [CONFIG, FILE, self.config.tasks, *(held.file for held in self.config.held)]
+        names = [CONFIG, LEDGER, self.config.tasks, *(held.file for held in self.config.held)]
         for path in filter(None, outputs):
             if path.resolve() in {(self.folder / name).resolve() for name in names}:
                 raise InputError(f"{path} is one of the campaign's own files. Choose another name.")
 
     def _follow(self, config: Config) -> None:
         terms = read_terms(self.folder, config)
-        if _has_begun(self.ledger):
+        if self.ledger.has_begun():
             with self.reading() as book:
                 book.terms.check_same(terms)
                 terms = book.terms  # whose order gives the codes
+        elif terms.image:
+            for task in range(len(terms.tasks)):
+                terms.image_source(task, self.folder)
         held = [Held.read(self.folder, config, file, terms) for file in config.held]
         self.ledger.open(create=True)
         with self.ledger.writing() as connection:
@@ -159,13 +163,6 @@ class LiveCampaign:
             self._session.config = config
 
 
-def _has_begun(ledger: Ledger) -> bool:
-    if not ledger.open():
-        return False
-    with ledger.reading() as connection:
-        return connection.scalar(schema.events.select().limit(1)) is not None
-
-
 def _expire(change: Change, deadline: float) -> None:
     """Set aside the people who have been silent since the deadline, as long as someone is left to take their work."""
     book, presence = change.book, change.book.state.pool.presence
@@ -175,9 +172,17 @@ def _expire(change: Change, deadline: float) -> None:
             roster.set_aside(change, worker)
 
 
+def _leftover_limit(book: Book) -> int | None:
+    """How many tasks may be left to the expert without asking, while people who might do them are missing."""
+    if book.state.standing.void_from is not None:  # after the last strike nobody else may
+        return None
+    return max(len(book.terms.tasks) // 5, book.controls.expert_tasks)
+
+
 def _expert_limit(book: Book) -> int | None:
     """How many tasks the expert may be handed without asking. A budget is consent enough."""
     if book.controls.budget is not None:
         return None
-    forecast = book.first_forecast.expert_tasks if book.first_forecast else max(600, len(book.terms.tasks) // 5)
+    unforeseen = book.held_by_expert + max(600, len(book.terms.tasks) // 5)
+    forecast = book.first_forecast.expert_tasks if book.first_forecast else unforeseen
     return int(1.5 * max(forecast, book.controls.expert_tasks)) + 100

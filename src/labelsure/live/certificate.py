@@ -29,6 +29,7 @@ class Certificate(BaseModel):
     format: Literal["labelsure certificate 1"] = "labelsure certificate 1"
     assured: bool
     promise: str
+    tasks: int = Field(ge=1, lt=2**53)
     max_error: float = Field(ge=0, lt=1)
     confidence: float = Field(gt=0, lt=1)
     question: str

@@ -6,7 +6,16 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
 
 from labelsure import money
 from labelsure.errors import InputError
@@ -44,7 +53,12 @@ Name = Annotated[str, AfterValidator(check_name)]
 Price = Annotated[int, BeforeValidator(money.price_to_units)]  # in money units from here on
 Amount = Annotated[int, BeforeValidator(money.to_units)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Url = Annotated[str, _matching(r"https?://[^\s@/?#]+(/[^\s?#]*)?", "write it like https://host/path, with no password")]
+Url = Annotated[
+    str,
+    _matching(
+        r"https?://([\w.-]+|\[[\da-f:]+])(:\d{1,5})?(/[^\s?#]*)?", "write it like https://host/path, with no key"
+    ),
+]
 Variable = Annotated[str, _matching(r"[A-Z_][A-Z\d_]*", "name a variable that holds the key, in capitals, not the key")]
 
 
@@ -96,7 +110,7 @@ class Llm(_Worker):
     output_price: Price | None = None
     api_key_env: Variable | None = None
     prompt: str | None = None
-    options: dict[str, Any] = {}
+    options: dict[str, JsonValue] = {}
     max_tokens: int = Field(256, ge=1)
     concurrency: int = Field(8, ge=1, le=1024)
     timeout_seconds: Positive = 60
@@ -112,7 +126,7 @@ class Llm(_Worker):
 
     @property
     def identity(self) -> str:
-        facts = json.dumps([self.prompt, self.options], sort_keys=True, default=str)
+        facts = json.dumps([self.prompt, self.options], sort_keys=True)
         return f"{self.model} {hashlib.sha256(facts.encode()).hexdigest()[:12]}"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from labelsure.codes import EXPERT, SKIPPED, Purpose
+from labelsure.codes import SKIPPED
 from labelsure.engine import Outcome
 from labelsure.errors import InputError
 from labelsure.live.book import Book
@@ -45,16 +45,16 @@ def write_certificate(certificate: Certificate, path: Path) -> None:
 
 
 def _certify(book: Book, outcome: Outcome, task_to_label: Mapping[str, str | None]) -> Certificate:
-    terms, rows = book.terms, book.state.requests.rows
-    held = int(((rows.worker == EXPERT) & (rows.purpose == Purpose.HELD)).sum())
+    terms = book.terms
     certificate = Certificate(
         assured=outcome.assured,
         promise=terms.target.promise(len(terms.tasks)) if outcome.assured else f"Not assured. {outcome.reason}",
+        tasks=len(terms.tasks),
         max_error=terms.max_error,
         confidence=terms.confidence,
         question=terms.question,
         labels=terms.labels,
-        expert=Expert(**vars(book.expert), held_labels=held),
+        expert=Expert(**vars(book.expert), held_labels=book.held_by_expert),
         labels_sha256=fingerprint(task_to_label),
         secret_sha256=book.commitment,
         audit=_audit(book, outcome) if outcome.assured else None,

@@ -7,6 +7,7 @@ from typing import Any
 from labelsure.errors import InputError
 
 CONFIG = "campaign.toml"
+LEDGER = "ledger.sqlite"
 
 
 def read_settings(folder: Path) -> dict[str, Any]:

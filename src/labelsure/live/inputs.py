@@ -20,8 +20,6 @@ from labelsure.policies import make_policy
 
 def read_terms(folder: Path, config: Config) -> Terms:
     frame = tables.read_tasks(folder / config.tasks)
-    if frame.is_empty():
-        raise InputError(f"{config.tasks} has no tasks. Add a row for each.")
     if missing := [name for name in config.columns if name not in frame.columns]:
         raise InputError(
             f"The question names {missing[0]!r}, but the columns of {config.tasks} are {frame.columns}. "
@@ -52,12 +50,14 @@ class Held(NamedTuple):
     @classmethod
     def read(cls, folder: Path, config: Config, held: HeldFile, terms: Terms) -> "Held":
         source, options = folder / held.file, tables.ReadOptions(labels=terms.labels)
-        if held.worker is None:
-            answers = tables.read_answers(source, options)
-        else:
-            frame, notes = tables.read_truth(source, options)
-            answers = tables.read_answers(frame.sort("task").with_columns(worker=pl.lit(held.worker)), options)
-            answers.notes.extend(notes)
+        try:
+            named = (
+                source if held.worker is None else tables.read_tasks(source).with_columns(worker=pl.lit(held.worker))
+            )
+            answers = tables.read_answers(named, options)
+        except InputError as error:
+            hint = ' If it has one label for each task and no worker column, add worker = "a name".' * (not held.worker)
+            raise InputError(f"The held file {held.file} cannot be used. {error}{hint}") from None
         tasks = np.array([terms.task_to_code.get(task, -1) for task in answers.tasks], np.int32)
         if (tasks < 0).any():
             task = answers.tasks[int(tasks.argmin())]
@@ -70,7 +70,10 @@ class Held(NamedTuple):
                 f'If all of them are, add worker = "{config.expert.name}".'
             )
         names = [name if name not in experts else None if held.expert else f"{name} (held)" for name in answers.workers]
-        return cls(tasks[answers.task], answers.worker, labels[answers.label], answers.confidence, names, answers.notes)
+        # A blank in the expert's file means "not yet", and must not pass for their verdict that there is no label.
+        kept = (answers.label != SKIPPED) | np.array([name is not None for name in names])[answers.worker]
+        task, worker, label = tasks[answers.task[kept]], answers.worker[kept], labels[answers.label[kept]]
+        return cls(task, worker, label, answers.confidence[kept], names, answers.notes)
 
     def add(self, change: Change) -> list[str]:
         """Record the answers and return the notes, once: a worker who replaces another must not inherit them."""

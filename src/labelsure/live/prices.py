@@ -1,13 +1,12 @@
 """Per-token prices. The budget reserves the most that a call can cost, and the policy sees what one tends to cost."""
 
-from collections.abc import Sequence
 from statistics import mean
 
 import numpy as np
 
 from labelsure import money
 from labelsure.arrays import Ints
-from labelsure.codes import EXPERT, SKIPPED, Presence, Purpose
+from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Presence, Purpose
 from labelsure.live.book import Book
 from labelsure.live.config import Config, Llm, Spec
 from labelsure.live.prompt import Prompt
@@ -41,26 +40,27 @@ def quote(book: Book, config: Config, tasks: Ints, workers: Ints, posted: Ints) 
     prices = posted.copy()
     for spec in metered(config):
         own = workers == book.current(spec)
-        prices[own] = _most(book, spec, tasks[own].tolist())
+        prices[own] = _most(book, spec, tasks[own])
     return prices
 
 
 def worst_case(book: Book, config: Config) -> int:
     """The bill if every worker, and then the expert, answered every task. Nobody is asked a task twice."""
-    tasks = range(len(book.terms.tasks))
+    state, rows = book.state, book.state.requests.rows
     worker_to_spec = {book.current(spec): spec for spec in metered(config)}
-    active = [member.worker for member in book.members.values() if member.active]
-    total = book.state.spent + book.state.reserved
-    for worker in (EXPERT, *active):
+    total = state.spent + state.reserved
+    for worker in (EXPERT, *(member.worker for member in book.members.values() if member.active)):
+        left = np.ones(state.job.tasks, bool)
+        left[rows.task[(rows.worker == worker) & (rows.label != WITHDRAWN)]] = False
         if worker is None:
-            total += (config.ceiling or 0) * len(tasks)
+            total += (config.ceiling or 0) * state.job.tasks
         elif worker in worker_to_spec:
-            total += money.total(_most(book, worker_to_spec[worker], tasks))
+            total += money.total(_most(book, worker_to_spec[worker], np.flatnonzero(left)))
         elif book.presence(worker) != Presence.GONE:
-            total += book.price(worker) * len(tasks)
+            total += book.price(worker) * int(left.sum())
     return total
 
 
-def _most(book: Book, spec: Llm, tasks: Sequence[int]) -> Ints:
+def _most(book: Book, spec: Llm, tasks: Ints) -> Ints:
     prompt = Prompt(spec, book.terms)
-    return np.array([of_tokens(spec, prompt.most_tokens(task), spec.max_tokens) for task in tasks], np.int64)
+    return np.array([of_tokens(spec, prompt.most_tokens(task), spec.max_tokens) for task in tasks.tolist()], np.int64)

@@ -50,6 +50,9 @@ class Runner:
             try:
                 while self._turn(seat, wait, watch):
                     pass
+            except BaseException:
+                self.stop()  # nothing more can be recorded, so no call may be tried again
+                raise
             finally:
                 for line in self._lines:
                     line.machine.close()

@@ -1,18 +1,19 @@
 """Where a campaign stands. It is read from a summary in the ledger, so that it needs no replay and no NumPy."""
 
+import json
+import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-import sqlalchemy as sa
+from labelsure.errors import needs_extra
+from labelsure.live.folder import LEDGER, read_settings
 
-from labelsure.live.folder import read_settings
-from labelsure.live.ledger import Ledger, schema
-
-_SECONDS_FRESH = 2
+_SECONDS_FRESH = 2  # a running campaign writes its summary every second
+_SUMMARY = "SELECT CAST(status AS TEXT), time, event = (SELECT max(number) FROM events) FROM summary"
 
 
 class Phase(StrEnum):
@@ -69,18 +70,36 @@ class Status:
 
 def read_status(folder: Path) -> Status | None:
     """None if the campaign has not started."""
-    with closing(Ledger(folder, read_settings(folder).get("database"))) as ledger:
-        if not ledger.open():
+    url = read_settings(folder).get("database")
+    if url is None and (status := _from_summary(folder / LEDGER)):
+        return status
+
+    with needs_extra("live"):
+        from labelsure.live.ledger import Ledger
+    with closing(Ledger(folder, url)) as ledger:
+        if not ledger.has_begun():
             return None
         with ledger.reading() as connection:
-            summary = connection.execute(schema.summary.select()).first()
-            last = connection.scalar(sa.func.max(schema.events.c.number).select())
-    if last is None:
-        return None
-    if summary and (summary.event == last or 0 <= time.time() - summary.time < _SECONDS_FRESH):
-        return Status.from_json(summary.status)
+            if status := _if_fresh(connection.exec_driver_sql(_SUMMARY).first()):
+                return status
 
     from labelsure.live.campaign import LiveCampaign  # a process was killed before it could write its summary
 
     with LiveCampaign.open(folder) as campaign:
         return campaign.status()
+
+
+def _from_summary(file: Path) -> Status | None:
+    """The usual case, without SQLAlchemy, whose import would take longer than all the rest."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=rw", uri=True)) as database:
+        return _if_fresh(database.execute(_SUMMARY).fetchone())
+    return None
+
+
+def _if_fresh(summary: Any) -> Status | None:
+    if summary is not None:
+        text, written_at, latest = summary
+        if latest or 0 <= time.time() - written_at < _SECONDS_FRESH:
+            with suppress(TypeError, KeyError, ValueError):  # written by another release
+                return Status.from_json(json.loads(text))
+    return None

@@ -50,14 +50,15 @@ def verify(certificate: Certificate, task_to_label: Mapping[str, str | None]) ->
         raise VerificationError("The campaign had not finished, or was not audited, so these labels are not assured.")
     secret = bytes.fromhex(proof.secret)
     _require(hashlib.sha256(secret).hexdigest() == certificate.secret_sha256, "the secret is not the one committed to")
-    expected = _deliver(proof, secret, target.allowed(len(task_to_label)), target.risk)
+    expected = _deliver(proof, secret, target.allowed(certificate.tasks), target.risk)
+    _require(len(expected) == certificate.tasks, "it does not settle as many tasks as it claims")
     if expected != task_to_label:
         task = next(task for task in (*task_to_label, *expected) if expected.get(task, 0) != task_to_label.get(task, 0))
         _require(task in task_to_label, f"the task {task!r} is missing from the labels")
         _require(task in expected, f"the task {task!r} was neither released nor labelled by the expert")
         _require(False, f"the label of {task!r} is {task_to_label[task]!r}, but was certified as {expected[task]!r}")
     _require(fingerprint(task_to_label) == certificate.labels_sha256, "the labels are not those that were certified")
-    _require(certificate.promise == target.promise(len(expected)), "its promise is not that of its target")
+    _require(certificate.promise == target.promise(certificate.tasks), "its promise is not that of its target")
     _require(certificate.sha256 == certificate.digest(), "it was edited after it was made")
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from labelsure.errors import InputError, LabelsureError, needs_extra
-from labelsure.live.ledger.schema import REVISION
+from labelsure.live.folder import LEDGER
+from labelsure.live.ledger.schema import REVISION, events
 
-FILE = "ledger.sqlite"
 _WRITE_LOCK = 0x6C6162656C  # PostgreSQL's advisory locks are named by numbers
 _SECONDS_TO_WAIT = 3600  # for the write lock, which another runner holds while it plans a round
 
@@ -24,8 +24,8 @@ class Ledger:
     """The database of one campaign: the file in its folder, or the PostgreSQL database at `url`."""
 
     def __init__(self, folder: Path, url: str | None = None) -> None:
-        self._file = None if url else folder / FILE
-        self._engine = _postgresql(url) if url else _sqlite(folder / FILE)
+        self._file = None if url else folder / LEDGER
+        self._engine = _postgresql(url) if url else _sqlite(folder / LEDGER)
         self.name = str(self._file or self._engine.url.set(drivername="postgresql", query={}))  # hides a password
 
     def open(self, *, create: bool = False) -> bool:
@@ -43,6 +43,12 @@ class Ledger:
         if revision < REVISION and (exists or create):
             self._migrate()
         return exists or create
+
+    def has_begun(self) -> bool:
+        if not self.open():
+            return False
+        with self.reading() as connection:
+            return connection.scalar(sa.select(events.c.number).limit(1)) is not None
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:

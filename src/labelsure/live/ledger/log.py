@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from labelsure.live.ledger.schema import events
 from labelsure.live.records import Record
 
 _KINDS = {kind.__name__: kind for kind in get_args(Record)}
+_ROWS_AT_ONCE = 500  # few enough to be freed before the garbage collector looks at them
 _AFTER = sa.select(events).where(events.c.number > sa.bindparam("last")).order_by(events.c.number)
 
 
@@ -27,9 +29,9 @@ def read(connection: sa.Connection, last: int) -> Iterator[tuple[int, Record, fl
     Answers mostly arrive one by one, and are replayed far sooner together. So a run of them comes as one record, with a
     time for each answer.
     """
-    rows = connection.execute(_AFTER, {"last": last})
-    for (kind, fields), group in groupby(rows, lambda row: (row[2], row[3])):
-        numbers, times, _, _, blobs = zip(*group, strict=True)
+    pages = connection.execute(_AFTER, {"last": last}).partitions(_ROWS_AT_ONCE)
+    for _, run in chain.from_iterable(groupby(page, itemgetter(2, 3)) for page in pages):
+        numbers, times, (kind, *_), (fields, *_), blobs = zip(*run, strict=True)
         if kind == "Answered":
             data = b"".join(blobs)
             record = _decode(kind, fields, data)

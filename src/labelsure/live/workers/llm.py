@@ -48,7 +48,7 @@ class LlmWorker(Machine):
     def answer(self, tasks: list[int], stopping: threading.Event) -> Iterator[Reply]:
         [task] = tasks
         attempt, dropped, pause = 0, self._dropped, 0.0
-        while not stopping.wait(max(pause, self._not_before - time.monotonic())):
+        while not stopping.wait(max(pause, self._time_to_wait())):
             status, body, text = self._post(self._request(task, dropped))
             if status == 200:
                 self._dropped |= dropped
@@ -64,7 +64,7 @@ class LlmWorker(Machine):
                 continue
             self._stop_if_hopeless(status, text)
             attempt += 1
-            if attempt > self._spec.retries or self._not_before - time.monotonic() > _LONGEST_WAIT:
+            if attempt > self._spec.retries:
                 cause = f"status {status}, " if status else ""
                 raise UnreachableError(f"{self._url} gives no answer ({cause}{quoted(text, self._key)})")
             pause = min(30, 0.25 * 2**attempt) * random.uniform(0.5, 1)
@@ -72,6 +72,11 @@ class LlmWorker(Machine):
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+    def _time_to_wait(self) -> float:
+        if (seconds := self._not_before - time.monotonic()) > _LONGEST_WAIT:
+            raise UnreachableError(f"{self._url} asks us to wait {seconds / 60:,.0f} minutes")
+        return seconds
 
     def _request(self, task: int, dropped: frozenset[str]) -> dict[str, Any]:
         content: Any = self._prompt.text(task)

@@ -1,0 +1,103 @@
+import gzip
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from labelsure.live.campaign import LiveCampaign
+from labelsure.live.desk import Desk
+from labelsure.live.ledger import LedgerError, schema
+from labelsure.live.runner import Runner
+from tests.live.jobs import Job, person, simulated
+
+STORED = Path(__file__).with_name("ledgers")
+
+
+def test_migrations_make_the_schema(new_job):
+    with new_job().start() as campaign, campaign.ledger.reading() as connection:
+        context = MigrationContext.configure(connection)
+        assert compare_metadata(context, schema.metadata) == []
+        assert context.get_current_revision() == schema.REVISION
+
+
+def test_a_reopened_campaign_is_the_same_campaign(new_job):
+    job = new_job(workers=[simulated("a", 0.000000000007, accuracy=0.9), simulated("b", 0.1, accuracy=0.95)])
+    with job.start() as first, LiveCampaign.open(job.folder) as second:
+        first.allow_expert()
+        Runner(first).run()
+        assert second.status() == first.status()
+        with first.reading() as written, second.reading() as replayed:
+            assert written.state.spent == replayed.state.spent > 0
+            np.testing.assert_equal(tuple(written.state.requests.rows), tuple(replayed.state.requests.rows))
+            np.testing.assert_equal(written.active_at, replayed.active_at)
+            np.testing.assert_equal(written.state.audits, replayed.state.audits)
+
+
+def test_a_failed_commit_leaves_no_trace_in_memory(new_job, monkeypatch):
+    def fail(*_):
+        raise LedgerError("lost")
+
+    with new_job(expert=person("lead"), workers=[], max_error=0).start() as campaign:
+        campaign.add_person("ana", 1)
+        campaign.advance()
+        desk, before = Desk(campaign, "lead"), campaign.status()
+        [first] = desk.assignments()
+        with monkeypatch.context() as patched:
+            patched.setattr("labelsure.live.ledger.log.append", fail)
+            with pytest.raises(LedgerError):
+                desk.answer(first.task, "spam")
+        assert campaign.status() == before
+        assert desk.answer(first.task, "ham")
+
+
+def test_a_lock_has_one_holder_at_a_time(new_job):
+    with new_job().start() as campaign:
+        with campaign.ledger.lock(5) as first, campaign.ledger.lock(5) as second, campaign.ledger.lock(6) as other:
+            assert (first.taken, second.taken, other.taken) == (True, False, True)
+        with campaign.ledger.lock(5) as again:
+            assert again.taken
+
+
+def test_status_is_right_without_a_fresh_summary(new_job):
+    job = new_job(expert=person("lead"))
+    job("run")
+    fresh = job.status()
+    with LiveCampaign.open(job.folder) as campaign, campaign.ledger.writing() as connection:
+        connection.execute(schema.summary.update().values(event=1, time=0, status=fresh | {"settled": -1}))
+    assert job.status() == fresh
+
+
+@pytest.mark.parametrize("revision", range(1, int(schema.REVISION) + 1))
+def test_a_stored_ledger_of_each_format_resumes(tmp_path, revision):
+    job = Job(tmp_path, 300)
+    for name in "campaign.toml", "held.csv":
+        shutil.copy(STORED / name, tmp_path)
+    (tmp_path / "ledger.sqlite").write_bytes(gzip.decompress((STORED / f"{revision:04}.sqlite.gz").read_bytes()))
+    before = job.answers()
+    assert len(before) > 20
+    assert "Payout 1" in job("payouts").text
+    job.finish_by_file()
+    job.certify()
+    assert set(before) <= set(job.answers())
+
+
+def test_a_ledger_from_a_later_release_is_refused(tmp_path):
+    job = Job(tmp_path)
+    job("run")
+    with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = '9999'")
+    code, text = job("run")
+    assert (code, "Upgrade labelsure" in text) == (2, True)
+
+
+def test_a_database_that_refuses_is_named_without_its_password(tmp_path, new_database):
+    url = new_database().replace("postgres@", "postgres:hunter2@") + "_missing"
+    code, text = Job(tmp_path, database=url)("run")
+    assert code == 1
+    assert "does not exist" in text
+    assert "hunter2" not in text
