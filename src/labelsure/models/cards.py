@@ -1,0 +1,125 @@
+"""Each task's answers, kept up to date as they arrive, in the form that the difficulty model reads.
+
+The model's tables grow with the square of the classes, so many classes are folded into a few *slots*. Different labels
+on one task get different slots, so agreement and disagreement are kept exactly.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labelsure.arrays import Floats, Ints
+from labelsure.codes import EXPERT, SKIPPED
+from labelsure.compiled import compiled
+
+LEVELS = 65  # of confidence, a quarter of a logit apart; level 0 is "none given"
+
+
+class Cards(NamedTuple):
+    """The answers to task i, newest first, are `starts[i]:starts[i + 1]`. They include the expert's, and skips."""
+
+    starts: Ints
+    worker: Ints
+    slot: Ints  # or SKIPPED
+    level: Ints
+
+
+class _Tally(NamedTuple):
+    last: Ints  # per task: its newest row, or -1
+    pattern: NDArray[np.uint64]  # per task: equal for tasks with the same answers
+    votes: Ints  # per task: the workers' labels on it
+    levels: Floats  # per worker and level: their labels
+    skips: Floats  # per worker
+
+
+class CardIndex:
+    def __init__(self, tasks: int, workers: int, labels: int) -> None:
+        self.slots = min(labels, 32, max(8, int((100_000 / (workers + 1)) ** 0.5)))
+        self._tally = _Tally(
+            np.full(tasks, -1, np.int32),
+            np.zeros(tasks, np.uint64),
+            np.zeros(tasks, np.int32),
+            np.zeros((workers + 1, LEVELS)),
+            np.zeros(workers + 1),
+        )
+        _, self.pattern, self.votes, self.levels, self.skips = self._tally
+        self._worker = self._label = self._previous = np.empty(0, np.int32)
+        self._slot = self._level = np.empty(0, np.int8)
+        self.checked: Ints = np.empty(0, np.int32)  # the tasks that the expert has labelled
+
+    def __len__(self) -> int:
+        return len(self._slot)
+
+    def add(self, task: Ints, worker: Ints, label: Ints, confidence: Floats) -> None:
+        """Take the columns of all answers so far. Only the new rows are read."""
+        start = len(self)
+        sure = confidence[start:].astype(float).clip(1e-6, 1 - 1e-6)
+        level = np.nan_to_num((4 * np.log(sure / (1 - sure)) + 17).clip(1, LEVELS - 1)).astype(np.int8)
+        self._level, self._slot = np.append(self._level, level), np.append(self._slot, level)
+        self._worker, self._label, self._previous = (
+            np.concatenate([known, column[start:]], dtype=np.int32)
+            for known, column in ((self._worker, worker), (self._label, label), (self._previous, task))
+        )
+        _link(start, self._worker, self._label, self._level, self.slots, self._previous, self._slot, self._tally)
+        self.checked = np.append(self.checked, task[start:][(worker[start:] == EXPERT) & (label[start:] >= 0)])
+
+    def cards(self, tasks: Ints, *, before_expert: bool = False) -> Cards:
+        """With `before_expert`, only the answers that a task had when the expert was asked."""
+        starts, rows = _rows(self._tally.last[tasks], self._previous, self._worker, before_expert)
+        return Cards(starts, self._worker[rows], self._slot[rows], self._level[rows])
+
+    def labels(self, tasks: Ints, slots: Ints) -> Ints:
+        """The label that each slot stands for on its task."""
+        starts, rows = _rows(self._tally.last[tasks], self._previous, self._worker, False)
+        owner = np.repeat(np.arange(len(tasks)), np.diff(starts))
+        match = self._slot[rows] == slots[owner]
+        labels = slots.astype(np.int32)
+        labels[owner[match]] = self._label[rows[match]]
+        return labels
+
+
+@compiled
+def _link(
+    start: int, worker: Ints, label: Ints, level: Ints, slots: int, previous: Ints, slot: Ints, tally: _Tally
+) -> None:
+    """Chain each new row to its task's last. `previous` holds the rows' tasks on entry."""
+    for row in range(start, len(worker)):
+        task, own = previous[row], SKIPPED
+        if label[row] < SKIPPED:
+            continue
+        if label[row] >= 0:
+            taken, other = 0, tally.last[task]
+            while other >= 0 and label[other] != label[row]:
+                taken |= 1 << slot[other] if slot[other] >= 0 else 0
+                other = previous[other]
+            own = slot[other] if other >= 0 else label[row] % slots
+            for _ in range(slots if other < 0 else 0):
+                own = (own + (taken >> own & 1)) % slots
+            tally.levels[worker[row], level[row]] += 1
+            tally.votes[task] += worker[row] != EXPERT
+        else:
+            tally.skips[worker[row]] += 1
+        slot[row], previous[row], tally.last[task] = own, tally.last[task], row
+        key = np.uint64(((worker[row] + 2) * 64 + own + 1) * 128 + level[row]) * np.uint64(0x9E3779B97F4A7C15)
+        key = (key ^ key >> np.uint64(32)) * np.uint64(0xBF58476D1CE4E5B9)
+        tally.pattern[task] += key ^ key >> np.uint64(29)  # a sum, so that the answers' order does not matter
+
+
+@compiled
+def _rows(newest: Ints, previous: Ints, worker: Ints, before_expert: bool) -> tuple[Ints, Ints]:
+    starts = np.zeros(len(newest) + 1, np.int64)
+    for i in range(len(newest)):
+        row, count = newest[i], 0
+        while row >= 0:
+            count += 1
+            if before_expert and worker[row] == EXPERT:
+                newest[i], count = previous[row], 0
+            row = previous[row]
+        starts[i + 1] = starts[i] + count
+    rows = np.empty(starts[-1], np.int32)
+    for i in range(len(newest)):
+        row = newest[i]
+        for j in range(starts[i], starts[i + 1]):
+            rows[j], row = row, previous[row]
+    return starts, rows

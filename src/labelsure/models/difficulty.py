@@ -1,0 +1,156 @@
+"""The router's model of workers: Dawid and Skene's, with shared mistakes and with priors that pool what is known.
+
+Each task has a hidden *apparent class* and a difficulty. Given those, answers are independent, and the expert's label is
+one more answer. So workers can be wrong together, and agreeing with each other need not mean agreeing with the expert.
+The log-odds of naming the apparent class are a sum of effects, each shrunk toward zero, so that a worker with few answers
+is taken to be like the rest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labelsure.arrays import Floats, Ints
+from labelsure.models import inference
+from labelsure.models.cards import CardIndex
+from labelsure.models.inference import Tables
+from labelsure.models.sample import Sample
+
+# Prior beliefs about easy, middling and hard tasks.
+_SHARES = (0.55, 0.30, 0.15)
+_WORKER_KNOWS = (0.92, 0.65, 0.25)  # and guesses otherwise
+_EXPERT_HITS = (0.99, 0.92, 0.72)
+LOADS = (1.3, 1.0, 0.5)  # how much skill matters
+
+# The prior variance of each effect, by what it varies with: worker, difficulty, class.
+_WORKER_EFFECTS = {"": 0.5, "d": 0.3, "w": 0.7, "c": 0.1, "wc": 0.2, "wd": 0.1, "wdc": 0.1}
+_EXPERT_EFFECTS = {"": 0.7, "d": 0.4, "dc": 0.2}
+_TRUST, _TRUST_VARIANCE = 1.0, 0.5  # log-odds gained by a confidence one standard deviation above a worker's usual
+
+_SHARE_TASKS, _CLASS_TASKS, _STATE_TASKS = 20.0, 5.0, 15.0  # the priors' weight on the mix of tasks
+_CAUTION = 0.39  # pi / 8: turns doubt about log-odds into an average chance
+_ITERATIONS = 20
+
+
+@dataclass
+class _Effect:
+    values: Floats
+    variance: float
+    loads: Floats
+
+    @classmethod
+    def of(cls, axes: str, variance: float, shape: tuple[int, ...]) -> "_Effect":
+        values = np.zeros([size if axis in axes else 1 for axis, size in zip("wdc", shape, strict=True)])
+        return cls(values, variance, np.reshape(LOADS if axes == "w" else 1.0, (-1, 1)))
+
+    def improve(self, log_odds: Floats, slope: Floats, curvature: Floats) -> None:
+        """Take one Newton step, and leave in `slope` what remains for the other effects."""
+        axes = tuple(axis for axis, size in enumerate(self.values.shape) if size == 1)
+        gain = np.add.reduce(slope * self.loads, axes, keepdims=True) - self.values / self.variance
+        step = gain / (np.add.reduce(curvature * self.loads**2, axes, keepdims=True) + 1 / self.variance)
+        step /= np.maximum(1, np.abs(step))
+        self.values += step
+        log_odds += step * self.loads
+        slope -= curvature * (step * self.loads)
+
+
+class DifficultyModel:
+    def __init__(self, tasks: int, workers: int, labels: int) -> None:
+        self.index = CardIndex(tasks, workers, labels)
+        slots, shares = self.index.slots, np.array(_SHARES) / sum(_SHARES)
+        shape = workers, len(shares), slots
+        hits = np.empty((workers + 1, *shape[1:]))
+        hits[:-1], hits[-1] = 1 / slots + (1 - 1 / slots) * np.c_[list(_WORKER_KNOWS)], np.c_[list(_EXPERT_HITS)]
+        self._log_odds = np.log(hits / (1 - hits))
+        self._workers = {axes: _Effect.of(axes, variance, shape) for axes, variance in _WORKER_EFFECTS.items()}
+        self._expert = [_Effect.of(axes, variance, shape) for axes, variance in _EXPERT_EFFECTS.items()]
+        self._shares = shares
+        self._prior = np.outer(shares, np.full(slots, 1 / slots))
+        self._slip = np.tile((1 - np.eye(slots)) / (slots - 1), (workers + 1, 1, 1))
+        self._trust = np.full(workers + 1, _TRUST)
+        self._scores, self._tilt = np.zeros_like(self.index.levels), np.ones_like(self.index.levels)
+        self.precision: Floats = np.full(workers, 1 / _WORKER_EFFECTS["w"])  # of each worker's skill
+        self.tables = self._tables(self._log_odds)
+
+    def learn(self, task: Ints, worker: Ints, label: Ints, confidence: Floats, shuffled: Ints) -> None:
+        """Take the columns of all answers so far, and refit from the last fit, for longer the more of them are new."""
+        before = len(self.index), len(self.index.checked)
+        if len(task) == before[0]:
+            return
+        self.index.add(task, worker, label, confidence)
+        new = max(1 - before[0] / len(task), 1 - before[1] / len(self.index.checked) if before[1] else 0)
+        sample, confident = Sample.of(self.index, shuffled), self._rank_confidences()
+        iterations = max(3, round(_ITERATIONS * new))
+        for iteration in range(iterations):
+            self._tilt[confident] = np.exp(self._trust[confident, None] * self._scores[confident])
+            pull = self._improve(sample)
+            if self.index.slots > 2 and (iterations - 1 - iteration) % 5 == 0:
+                self._slip = _slips(pull.slips)
+
+        skill, information = self._workers["w"], pull.information[:-1].clip(0)
+        self.precision = information + 1 / skill.variance
+        known = (information / self.precision).sum()
+        skill.variance = ((skill.values**2).sum() + 4 * _WORKER_EFFECTS["w"]) / (known + 4)
+        doubt = np.append(1 / self.precision, 0)[:, None, None] * skill.loads**2
+        self.tables = self._tables(self._log_odds / np.sqrt(1 + _CAUTION * doubt))
+
+    def states(self, tasks: Ints) -> Floats:
+        return inference.states(self.tables, self.index.cards(tasks))
+
+    def verdicts(self, states: Floats) -> Floats:
+        """The chance of each slot being the expert's, as [task, slot]."""
+        hit, slots = self.tables.hit[-1][:, :, None], self.index.slots
+        says = hit * np.eye(slots) + (1 - hit) * self.tables.slip[-1].T
+        return states.reshape(-1, hit.size) @ says.reshape(-1, slots)
+
+    @property
+    def accuracies(self) -> Floats:
+        """Each worker's chance of agreeing with the expert on a random task."""
+        prior, hit, slip, _ = self.tables
+        same_slip = np.einsum("wla,la->wa", slip[:-1], slip[-1])[:, None]
+        return np.asarray(((hit[:-1] * hit[-1] + (1 - hit[:-1]) * (1 - hit[-1]) * same_slip) * prior).sum((1, 2)))
+
+    def _tables(self, log_odds: Floats) -> Tables:
+        return Tables(self._prior, 1 / (1 + np.exp(-log_odds.clip(-9, 9))), self._slip, self._tilt)
+
+    def _rank_confidences(self) -> Ints:
+        """Score each level by its rank among the worker's own, since a stated confidence is rarely a true chance."""
+        confident = np.flatnonzero(self.index.levels[:, 1:].any(1))
+        counts = self.index.levels[confident, 1:]
+        rank = (counts.cumsum(1) - counts / 2 + 0.5) / (counts.sum(1, keepdims=True) + 1)
+        self._scores[confident, 1:] = np.log(rank / (1 - rank)) / 1.8
+        return confident
+
+    def _improve(self, sample: Sample) -> inference.Pull:
+        """One step of expectation-maximization, with Newton steps for the maximization."""
+        tables = self._tables(self._log_odds)
+        states = inference.states(tables, sample.cards)
+        pull = inference.pull(tables, sample.cards, states, sample.weights, self._scores, np.array(LOADS))
+        for effects, rows in (self._workers.values(), slice(-1)), (self._expert, slice(-1, None)):
+            for effect in effects:
+                effect.improve(self._log_odds[rows], pull.slope[rows], pull.curvature[rows])
+        gain = pull.tilt_slope - (self._trust - _TRUST) / _TRUST_VARIANCE
+        self._trust += (gain / (pull.tilt_curvature + 1 / _TRUST_VARIANCE)).clip(-0.5, 0.5)
+
+        net, gross = (sample.weights.T[:2] @ states.reshape(len(states), self._prior.size)).reshape(
+            2, *self._prior.shape
+        )
+        counts = np.maximum(net + (gross.sum() - net.sum()) * self._prior, 0.1 * gross)
+        shares = _normalized(counts.sum(1) + _SHARE_TASKS * self._shares)
+        classes = _normalized(counts.sum(0) + _CLASS_TASKS)
+        counts += _STATE_TASKS * len(classes) * np.outer(shares, classes)
+        self._prior = shares[:, None] * _normalized(counts, 1)
+        return pull
+
+
+def _slips(counts: Floats) -> Floats:
+    """Shrink each worker's confusions toward the pool's, scaled by the worker's taste for each answer."""
+    slots = counts.shape[1]
+    popular = _normalized((counts.sum((0, 2)) + 3)[:, None] * (1 - np.eye(slots)))
+    pooled = _normalized(counts.sum(0) + slots * popular)
+    taste = (counts.sum(2) + 3) / (counts.sum(1) @ pooled.T + 3)
+    return _normalized(counts + 2 * slots * _normalized(pooled * taste[:, :, None], 1), 1)
+
+
+def _normalized(counts: Floats, axis: int = 0) -> Floats:
+    return np.asarray(counts / counts.sum(axis, keepdims=True))

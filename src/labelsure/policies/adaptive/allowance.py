@@ -1,0 +1,85 @@
+"""Spending the allowance of errors: how many strikes to take, what an error is worth, and what the job will cost.
+
+With k strikes left at audit rate p, the wrong labels that can still be released number about Gamma(k) / p. The cost of
+finishing is convex in that number, and the price of an error is its expected slope.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from labelsure.arrays import Floats, Ints
+from labelsure.audit import Plan, usual_strikes
+from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.base import Outlook
+from labelsure.policies.view import View
+
+_KINDS = 80  # of task, planned in full to stand for the rest
+_MENU_PRICES = 0.8 * 1.9 ** np.arange(8)  # of an error, in expert's labels
+_FINE_PRICES = np.append(0, 0.05 * 1.12 ** np.arange(72))
+_QUANTILES = (np.arange(32) + 0.5) / 32
+_DOUBT = 0.15  # the relative error of the model's risks
+_STRIKE_FAITH = 0.4  # how far the pilot moves the strikes from the usual number
+_STRIKE_SCALE = 1.0
+_PRICE_SCALE = 1.0
+
+
+class Prospect(NamedTuple):
+    error_price: float
+    cost: float
+    left: float  # tasks for the expert, besides audits
+
+
+class Menu(NamedTuple):
+    """Ways to finish the undecided tasks, from the expert alone to the most careful use of workers."""
+
+    work: Floats  # paid to workers
+    errors: Floats
+    left: Floats
+    expert_price: float
+
+    @classmethod
+    def of(cls, planner: Planner, tasks: Ints, audit_rate: float, rng: np.random.Generator) -> "Menu":
+        examples, _, sizes = planner.alike(tasks[:: len(tasks) // 4000 + 1])
+        if len(examples) > _KINDS:  # an evenly spaced draw, by size
+            order = np.argsort(planner.model.index.votes[examples], kind="stable")
+            marks = (np.arange(_KINDS) + rng.random()) * sizes.sum() / _KINDS
+            picks, sizes = np.unique(np.searchsorted(sizes[order].cumsum(), marks), return_counts=True)
+            examples = examples[order[picks]]
+        expert = planner.view.expert_price
+        expected = planner.plan(examples, sizes, expert * _MENU_PRICES, audit_rate).expected
+        cost, errors, left = np.tensordot(sizes * len(tasks) / sizes.sum(), expected, 1)
+        work = cost - expert * (_MENU_PRICES * errors + left + audit_rate * (len(tasks) - left))
+        return cls(np.append(0, work), np.append(0, errors), np.append(len(tasks), left), expert)
+
+    def prospect(self, audit_rate: float, strikes: int) -> Prospect:
+        price, cost, left = self._finish(audit_rate, strikes, _DOUBT, _QUANTILES).mean(1)
+        return Prospect(max(price * _PRICE_SCALE, 1e-3 * self.expert_price), cost, left)
+
+    def choose_plan(self, view: View) -> Plan:
+        """Few strikes for an easy job, many for a hard one. The pilot is small, so go only part of the way."""
+        usual = usual_strikes(view.allowed)
+        choices = np.unique(np.ceil(usual * 1.3 ** np.arange(-6, 7))).astype(int).tolist()
+        plans = [Plan.of(strikes, view.allowed, view.target.risk) for strikes in choices]
+        best = min(plans, key=lambda plan: self.prospect(plan.rate, plan.strikes).cost)
+        strikes = _STRIKE_SCALE * best.strikes**_STRIKE_FAITH * usual ** (1 - _STRIKE_FAITH)
+        return Plan.of(max(1, round(strikes)), view.allowed, view.target.risk)
+
+    def outlook(self, audit_rate: float, strikes: int, errors_seen: float) -> Outlook:
+        """The model's risks are as sure as the number of errors that they rest on."""
+        doubt = (_DOUBT**2 + 1 / (errors_seen + 3)) ** 0.5
+        _, (high, low), (left, _) = self._finish(audit_rate, strikes, doubt, np.array([0.03, 0.97]))
+        return Outlook(0.8 * low, 1.15 * high, int(left + audit_rate * (self.left[0] - left)))
+
+    def _finish(self, audit_rate: float, strikes: int, doubt: float, quantiles: Floats) -> Floats:
+        """The error price, cost and tasks left, as rows, at these quantiles of the errors that can be released."""
+        shape = 1 / (1 / strikes + doubt**2)
+        room = gammaincinv(shape, quantiles) / shape * strikes / audit_rate
+        costs = self.work + self.expert_price * (self.left + audit_rate * (self.left[0] - self.left))
+        prices = self.expert_price * _FINE_PRICES
+        bounds = (costs + np.outer(prices, self.errors)).min(1) - np.outer(room, prices)  # by duality
+        order = np.argsort(self.errors)
+        return np.array(
+            [prices[bounds.argmax(1)], bounds.max(1), np.interp(room, self.errors[order], self.left[order])]
+        )

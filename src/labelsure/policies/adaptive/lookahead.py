@@ -1,0 +1,192 @@
+"""What to do with one task: release it, leave it to the expert, or buy another answer.
+
+One number, the price of an expected error, decides. A task whose best label has risk r costs
+`min(expert, audit rate * expert + error price * r)` to finish. An answer is bought if that lowers the expected cost, looking
+several answers ahead, since one alone often cannot change the label. Many error prices share one tree of answers.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from labelsure.arrays import Floats, Ints
+from labelsure.compiled import compiled
+
+RELEASE, LEAVE = -2, -1  # actions, besides a worker's code
+COST, ERRORS, LEFT = 0, 1, 2  # what is expected of a plan: its cost, its wrong releases, and its tasks for the expert
+
+_DEPTH = 5
+_NODES = 400
+_NEGLIGIBLE = 0.01  # a branch with less than this share of the task's risk is not followed
+
+
+class Terms(NamedTuple):
+    hit: Floats  # as in the model's tables
+    slip: Floats
+    prices: Floats
+    expert_price: float
+    audit_rate: float
+    expert_answers: float  # the chance that the expert gives a label; a skip is a strike too
+    error_prices: Floats  # rising
+    usual_error_price: float  # to put the workers in order
+
+
+class _Tree(NamedTuple):
+    states: Floats  # [node, state]
+    reached: Floats  # the chance of getting to the node
+    risk: Floats
+    depth: Ints
+    parent: Ints
+    onward: Floats  # [node, expectation, error price]: of buying another answer there
+
+
+@compiled
+def look_ahead(states: Floats, starts: Ints, candidates: Ints, terms: Terms) -> tuple[Floats, Ints]:
+    """Plan each task, given its states' chances and `candidates[starts[i]:starts[i + 1]]`.
+
+    Returns [task, expectation, error price], and the first action as [task, error price].
+    """
+    lanes, width = len(terms.error_prices), states.shape[1] * min(states.shape[2], 4)
+    expected, actions = np.empty((len(states), 3, lanes)), np.empty((len(states), lanes), np.int32)
+    tree = _Tree(
+        np.empty((_NODES, width)),
+        np.ones(_NODES),
+        np.empty(_NODES),
+        np.zeros(_NODES, np.int64),
+        np.empty(_NODES, np.int64),
+        np.empty((_NODES, 3, lanes)),
+    )
+    for i in range(len(states)):
+        workers = candidates[starts[i] : starts[i + 1]]
+        says = _focus(states[i], workers, terms, tree.states[0])
+        queues = _queues(tree.states[0], says, workers, terms)
+        for q in range(len(queues)):
+            size = _grow(tree, says, queues[q], workers, terms)
+            for node in range(size - 1, -1, -1):
+                for lane in range(lanes):
+                    reached, risk = tree.reached[node], tree.risk[node]
+                    cost = reached * (terms.audit_rate * terms.expert_price + terms.error_prices[lane] * risk)
+                    errors, left, action = reached * risk, 0.0, RELEASE
+                    if cost > reached * terms.expert_price:
+                        cost, errors, left, action = reached * terms.expert_price, 0.0, reached, LEAVE
+                    if tree.onward[node, COST, lane] < cost * (1 - 1e-9):
+                        cost, errors = tree.onward[node, COST, lane], tree.onward[node, ERRORS, lane]
+                        left, action = tree.onward[node, LEFT, lane], workers[queues[q, 0]]
+                    if node:
+                        tree.onward[tree.parent[node], COST, lane] += cost
+                        tree.onward[tree.parent[node], ERRORS, lane] += errors
+                        tree.onward[tree.parent[node], LEFT, lane] += left
+                    elif q == 0 or cost < expected[i, COST, lane]:
+                        expected[i, COST, lane], expected[i, ERRORS, lane] = cost, errors
+                        expected[i, LEFT, lane], actions[i, lane] = left, action
+    return expected, actions
+
+
+@compiled
+def _focus(states: Floats, workers: Ints, terms: Terms, root: Floats) -> Floats:
+    """Keep the three likeliest classes, and let the fourth stand for the rest.
+
+    Fills `root` with the chances of those states, and returns [worker, answer, state] with the expert last.
+    """
+    difficulties, classes = states.shape
+    kept, answers = min(classes, 4), min(classes, 3)
+    mass, top = np.zeros(classes), np.zeros(kept, np.int64)
+    for d in range(difficulties):
+        for a in range(classes):
+            mass[a] += states[d, a]
+    for k in range(kept):
+        for a in range(classes):
+            top[k] = a if mass[a] > mass[top[k]] else top[k]
+        mass[top[k]] = -1
+    says = np.empty((len(workers) + 1, answers, len(root)))
+    for d in range(difficulties):
+        for k in range(kept):
+            root[d * kept + k] = states[d, top[k]]
+            for c in range(len(says)):
+                worker = workers[c] if c < len(workers) else len(terms.hit) - 1
+                hit = terms.hit[worker, d, top[k]]
+                for said in range(answers):
+                    slip = terms.slip[worker, top[said], top[k]]
+                    says[c, said, d * kept + k] = hit if said == k else (1 - hit) * slip
+        for a in range(classes):
+            root[d * kept + kept - 1] += states[d, a] * (mass[a] >= 0)
+    return says
+
+
+@compiled
+def _queues(root: Floats, says: Floats, workers: Ints, terms: Terms) -> Ints:
+    """The orders worth trying: best value first, most useful first, and the best value before the most useful."""
+    count, answers = len(workers), says.shape[1]
+    merit = np.empty((3, count))
+    for c in range(count):
+        gain, rest = 0.0, 1.0  # the expected fall in the Brier score of the expert's label
+        for said in range(answers):
+            chance = before = squares = 0.0
+            for s in range(len(root)):
+                chance += root[s] * says[c, said, s]
+                before += root[s] * says[count, said, s]
+            for verdict in range(answers):
+                both = 0.0
+                for s in range(len(root)):
+                    both += root[s] * says[c, said, s] * says[count, verdict, s]
+                squares += both * both
+            gain += (chance if said < answers - 1 else rest) * squares / (chance * chance) - before * before
+            rest -= chance
+        gain, price = max(gain, 1e-12), terms.prices[workers[c]] / terms.expert_price
+        profit = gain * terms.usual_error_price / terms.expert_price - price
+        merit[0, c] = gain / (price + 1e-9)
+        merit[1, c] = merit[2, c] = 1e6 * max(profit, 0.0) + gain / (price + 0.02)
+
+    queues, kept = np.zeros((3, min(count, _DEPTH)), np.int64), 0
+    for kind in range(3):
+        if kind == 2 and count:
+            merit[2, queues[0, 0]] = np.inf
+        for place in range(queues.shape[1]):
+            best = 0
+            for c in range(count):
+                best = c if merit[kind, c] > merit[kind, best] else best
+            queues[kept, place], merit[kind, best] = best, -1
+        new = True
+        for other in range(kept):
+            differs = False
+            for place in range(queues.shape[1]):
+                differs |= queues[other, place] != queues[kept, place]
+            new &= differs
+        kept += new
+    return queues[:kept]
+
+
+@compiled
+def _grow(tree: _Tree, says: Floats, queue: Ints, workers: Ints, terms: Terms) -> int:
+    """Branch on the answers of the workers in `queue`, and return the number of nodes."""
+    states, reached, risk, depth, parent, onward = tree
+    answers, width = says.shape[1:]
+    size, node = 1, 0
+    while node < size:
+        right = 0.0
+        for verdict in range(answers):
+            chance = 0.0
+            for s in range(width):
+                chance += states[node, s] * says[-1, verdict, s]
+            right = max(right, chance)
+        risk[node] = 1 - right * terms.expert_answers
+        price = terms.prices[workers[queue[depth[node]]]] if depth[node] < len(queue) else np.inf
+        worth = price < min(terms.expert_price, terms.error_prices[-1] * risk[node])
+        worth &= reached[node] * risk[node] > _NEGLIGIBLE * risk[0] and size + answers <= _NODES
+        for lane in range(onward.shape[2]):
+            onward[node, COST, lane] = reached[node] * price if worth else np.inf
+            onward[node, ERRORS, lane] = onward[node, LEFT, lane] = 0.0
+        rest = 1.0
+        for said in range(answers if worth else 0):
+            chance = 0.0
+            for s in range(width):
+                states[size, s] = states[node, s] * says[queue[depth[node]], said, s]
+                chance += states[size, s]
+            for s in range(width):
+                states[size, s] /= chance
+            # The last answer stands for all that have no branch of their own.
+            reached[size] = reached[node] * (chance if said < answers - 1 else max(rest, 0.0))
+            depth[size], parent[size], rest = depth[node] + 1, node, rest - chance
+            size += 1
+        node += 1
+    return size
