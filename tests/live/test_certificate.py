@@ -110,6 +110,17 @@ def test_an_unfinished_export_is_not_assured_and_keeps_the_secret(tmp_path, monk
     assert labelsure("verify", certificate, labels).code == 1
 
 
+def test_after_the_last_strike_the_forecast_is_the_experts_bill(tmp_path, monkeypatch):
+    monkeypatch.setattr("labelsure.live.session.make_policy", lambda name: Reckless(3))
+    job = Job(tmp_path, expert=person("lead", 0.5))
+    job("run")
+    batch = job.batches()["lead"]
+    job("ingest", write_rows(batch, filled(batch)))
+    forecast = job.status()["forecast"]
+    job.finish_by_file()
+    assert forecast == [job.status()["spent"]] * 2
+
+
 def test_a_task_that_the_expert_skips_is_certified_without_a_label(tmp_path):
     job = Job(tmp_path, 20, expert=person("lead"), max_error=0)
     while job("run").code:

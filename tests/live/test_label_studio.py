@@ -175,7 +175,7 @@ def test_author_and_label_are_checked_and_the_first_answer_counts(studio, tmp_pa
     studio.annotate(tasks[2], None, was_cancelled=True)
     studio.annotate(tasks[3], "ham")
     studio.annotate(tasks[3], "spam")
-    studio.annotate(tasks[4], '\uff045 <&">')
+    studio.annotate(tasks[4], '\u2060$\u20605 <&">')
     text = job("run").text
     assert ("by someone else" in text, "not one of the labels" in text) == (True, True)
     assert {answer.task: answer.label for answer in job.answers()} == {"t2": None, "t3": "ham", "t4": labels[2]}

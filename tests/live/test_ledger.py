@@ -95,6 +95,14 @@ def test_a_ledger_from_a_later_release_is_refused(tmp_path):
     assert (code, "Upgrade labelsure" in text) == (2, True)
 
 
+def test_naming_a_database_later_does_not_start_the_campaign_again(tmp_path, new_database):
+    job = Job(tmp_path, 20)
+    job("run")
+    job.edit(database=new_database())
+    code, text = job("run")
+    assert (code, "start again from nothing" in text) == (2, True)
+
+
 def test_a_database_that_refuses_is_named_without_its_password(tmp_path, new_database):
     url = new_database().replace("postgres@", "postgres:hunter2@") + "_missing"
     code, text = Job(tmp_path, database=url)("run")

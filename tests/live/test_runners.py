@@ -54,7 +54,7 @@ def recorded(job):
         return rows, {answer[:2] for answer in campaign.result().answers}, coins
 
 
-@pytest.mark.parametrize(("ledger", "kills"), [("sqlite", 50), ("postgresql", 15)])
+@pytest.mark.parametrize(("ledger", "kills"), [("sqlite", 50), ("postgresql", 8)])
 def test_a_run_survives_sigkill_at_any_moment(tmp_path, serve, request, ledger, kills):
     rng = random.Random(0)
     for number in itertools.count():

@@ -22,8 +22,9 @@ def introduce(campaign: LiveCampaign) -> None:
     for note in campaign.notes:
         say(note)
     if (status := campaign.status()).phase != "done":
-        reason = "the budget" if campaign.worst_case() == status.budget else "if everyone answered every task"
-        say(f"The job can cost at most {show(campaign.worst_case())} ({reason}).")
+        most = campaign.worst_case()
+        reason = "the budget" if most == status.budget else "if everyone answered every task"
+        say(f"The job can cost at most {show(most)} ({reason}).")
     if status.round == 0:
         say(f"The audit's secret has the SHA-256 {status.commitment}.")
 

@@ -2,7 +2,7 @@ from labelsure.cli.live import Folder, command
 
 
 def init(folder: Folder) -> None:
-    """Make a campaign's folder, with a commented campaign.toml that runs as it is."""
+    """Make a campaign's folder. Its commented campaign.toml runs as it is."""
     from labelsure.live import starter
 
     if starter.create(folder):

@@ -26,7 +26,7 @@ def progress_line(status: Status) -> str:
     if status.budget is not None:
         line += f" of {show(status.budget)}"
     if status.forecast:
-        line += f"; likely final bill {show(status.forecast[0])} to {show(status.forecast[1])}"
+        line += "; likely final bill " + " to ".join(dict.fromkeys(map(show, status.forecast)))
     return line + "."
 
 
@@ -36,7 +36,7 @@ def describe(status: Status, folder: Path) -> str:
             worker.name + " (expert)" * worker.expert,
             worker.kind if worker.presence == "here" or worker.kind == "held" else f"{worker.kind}, {worker.presence}",
             "" if worker.price is None else show(worker.price),
-            f"{worker.answers:,}",
+            f"{worker.answers:,}" + f" + {worker.held:,} held" * bool(worker.held),
             f"{worker.waiting:,}",
             show(worker.cost),
         ]
@@ -56,7 +56,7 @@ def columns(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1)
     cells = [[cell if cell.isprintable() else ascii(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
-        "  ".join(cell.ljust(widths[i]) if i < left else cell.rjust(widths[i]) for i, cell in enumerate(row))
+        "  ".join(cell.ljust(widths[i]) if i < left else cell.rjust(widths[i]) for i, cell in enumerate(row)).rstrip()
         for row in cells
     )
 

@@ -28,7 +28,7 @@ def payouts(
     layout: Annotated[Layout, typer.Option("--format", help="The file's layout.")] = Layout.CSV,
     again: Annotated[int | None, typer.Option(metavar="N", help="Show or write payout N again.")] = None,
 ) -> None:
-    """Show what people are owed, or record a payout and write its file. No money is moved."""
+    """Show what people are owed. With -o, record that as paid and write a payout file. No money is moved."""
     with needs_extra("live"):
         from labelsure.live import payouts
         from labelsure.live.campaign import LiveCampaign

@@ -7,7 +7,7 @@ from labelsure.cli.live import Folder, command, describe
 
 
 def status(folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Say what is settled, who is being waited for, and what was spent."""
+    """Show a campaign's progress. It says what is settled, who is being waited for, and what was spent."""
     from labelsure.live.status import read_status
 
     now = read_status(folder)

@@ -47,7 +47,6 @@ def _workers_expected(book: Book, expire_hours: float) -> bool:
 
 def summarise(book: Book, expire_hours: float) -> Status:
     state, now = book.state, phase(book, expire_hours)
-    forecast = state.forecast if now != Phase.DONE else None
     return Status(
         phase=now,
         assured=now == Phase.DONE and state.job.audited,
@@ -57,7 +56,7 @@ def summarise(book: Book, expire_hours: float) -> Status:
         spent=money.to_float(state.spent),
         reserved=money.to_float(state.reserved),
         budget=None if book.controls.budget is None else money.to_float(book.controls.budget),
-        forecast=(money.to_float(forecast.low), money.to_float(forecast.high)) if forecast else None,
+        forecast=None if now == Phase.DONE else _forecast(book),
         strikes=state.standing.strikes,
         max_strikes=state.plan.strikes if state.plan else None,
         expert_forecast=book.first_forecast.expert_tasks if book.first_forecast else None,
@@ -66,6 +65,17 @@ def summarise(book: Book, expire_hours: float) -> Status:
         commitment=book.commitment,
         workers=_workers(book),
     )
+
+
+def _forecast(book: Book) -> tuple[float, float] | None:
+    """The policy's latest, unless events have overtaken it. After the last strike the policy is not asked again."""
+    state, forecast = book.state, book.state.forecast
+    if state.standing.void_from is not None:
+        left = state.job.tasks - settled(book)
+        return (bill := money.to_float(state.spent + left * state.expert_price)), bill
+    if forecast is None or state.spent > forecast.high:
+        return None
+    return money.to_float(max(forecast.low, state.spent)), money.to_float(forecast.high)
 
 
 def _workers(book: Book) -> list[WorkerStatus]:
@@ -83,6 +93,7 @@ def _workers(book: Book) -> list[WorkerStatus]:
             presence=book.presence(code).name.lower(),
             price=money.to_float(book.price(code)),
             answers=int(answers[code] - held[code]),
+            held=int(held[code]),
             waiting=len(book.waiting(code)),
             cost=float(costs[code]),
         )

@@ -33,9 +33,10 @@ class WorkerStatus:
     expert: bool
     presence: str  # "here", "away", "gone" from the auction, or "invited" to bid
     price: float | None
-    answers: int
+    answers: int  # bought by this campaign
     waiting: int
     cost: float
+    held: int = 0
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,11 @@ class Ledger:
     """The database of one campaign: the file in its folder, or the PostgreSQL database at `url`."""
 
     def __init__(self, folder: Path, url: str | None = None) -> None:
+        if url and (folder / LEDGER).exists():
+            raise InputError(
+                f"This campaign began in {folder / LEDGER}, and would start again from nothing in PostgreSQL. "
+                "Remove `database` from campaign.toml, or move that file away."
+            )
         self._file = None if url else folder / LEDGER
         self._engine = _postgresql(url) if url else _sqlite(folder / LEDGER)
         self.name = str(self._file or self._engine.url.set(drivername="postgresql", query={}))  # hides a password

@@ -28,8 +28,8 @@ class Project:
         self._key = read_key(spec.api_key_env, spec.name) or ""
         self._authorization = f"Token {self._key}"
         self._mark = f"labelsure {campaign[:12]} {spec.name}"  # how the project is found again
-        # A "$" in the labelling configuration would name a variable.
-        self._choice_to_label = {label.replace("$", "\uff04"): code for code, label in enumerate(terms.labels)}
+        # A "$" in the labelling configuration would name a variable, unless invisible joiners set it apart.
+        self._choice_to_label = {label.replace("$", "\u2060$\u2060"): code for code, label in enumerate(terms.labels)}
         self._id = self._user = 0
         self._since: str | None = None
         self._present: set[int] = set()
