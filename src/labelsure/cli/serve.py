@@ -25,5 +25,5 @@ def serve(
             if link := server.requester_link(renew=new_key):
                 print(f"Your private link, shown only now: {link}", flush=True)
             else:
-                print(f"Serving at {server.url}. Use the link that you have, or add --new-key.", flush=True)
+                print(f"Serving at {server.address}. Use the link that you have, or add --new-key.", flush=True)
             server.run(Progress())

@@ -41,9 +41,9 @@ async def answer(form: forms.Answer, caller: Worker) -> Work:
 
 
 @router.get("/work", tags=["worker"])
-def work(caller: Worker) -> Work:
+async def work(caller: Worker) -> Work:
     """Get your task, price and earnings. While the state is `waiting`, ask every two seconds."""
-    return caller.site.workroom.arrive(caller.holder.name)
+    return await caller.look()
 
 
 @router.post("/bid", tags=["worker"])
@@ -135,6 +135,6 @@ def pay(form: forms.Pay, caller: Requester) -> None:
 
 
 @router.get("/payouts/{number}/{layout}", tags=["requester"], response_class=Response)
-def payout(number: int, layout: forms.Layout, caller: Requester) -> Response:
+def payout(number: int, layout: downloads.Layout, caller: Requester) -> Response:
     """Get the file of a recorded payout."""
-    return downloads.payout(caller.site.campaign, number, layout)
+    return downloads.payout(caller.site, number, layout)

@@ -1,4 +1,4 @@
-"""The requester's files: the same bytes as `export` and `payouts` write."""
+"""The requester's files, as `export` and `payouts` write them."""
 
 from typing import Literal
 
@@ -8,9 +8,10 @@ from labelsure.errors import InputError
 from labelsure.live import payouts
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.export import Export
-from labelsure.web.forms import Layout
+from labelsure.web.site import Site
 
 File = Literal["labels.csv", "certificate.json", "answers.csv"]
+Layout = Literal["csv", "paypal", "prolific", "crowd"]
 
 
 def export(campaign: LiveCampaign, file: File) -> Response:
@@ -29,11 +30,18 @@ def record_payout(campaign: LiveCampaign, number: int) -> None:
             payouts.record(campaign)
 
 
-def payout(campaign: LiveCampaign, number: int, layout: Layout) -> Response:
-    recorded = payouts.recorded(campaign)
+def payout(site: Site, number: int, layout: Layout) -> Response:
+    """The layout "crowd" is Prolific's, for only those who joined by an open invitation: it refuses anyone else."""
+    recorded = payouts.recorded(site.campaign)
     if not 1 <= number <= len(recorded):
         raise InputError(f"There is no payout {number}. Recorded so far: {len(recorded)}.")
-    table = payouts.table(campaign, recorded[number - 1], layout)
+    paid = recorded[number - 1]
+    if layout == "crowd":
+        crowd = {name for name, holder in site.keys.holders.items() if holder.invitation}
+        paid = paid._replace(lines=[line for line in paid.lines if line.name in crowd])
+        if not paid.total:
+            raise InputError(f"Payout {number} has nothing for the crowd. Take its CSV instead.")
+    table = payouts.table(site.campaign, paid, "prolific" if layout == "crowd" else layout)
     return _attachment(f"payout-{number}-{layout}.csv", table.write_csv(include_header=layout == "csv"))
 
 

@@ -2,7 +2,7 @@
 
 import secrets
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,7 +10,6 @@ from labelsure.money import MAX_PRICE
 
 Price = Annotated[Decimal, Field(ge=0, le=MAX_PRICE, description="For one answer, in the campaign's currency.")]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
-Layout = Literal["csv", "paypal", "prolific"]
 
 
 def new_nonce() -> str:

@@ -94,6 +94,14 @@ class Keys:
             roster.dismiss(change, name)
             _store(change, self.holders.get(name, Holder(name, ""))._replace(revoked=True))
 
+    def keep_out_revoked(self) -> None:
+        """Each reading of campaign.toml enrols those whom it lists again, but without a key they cannot answer."""
+        with self._lock:
+            with self._campaign.reading() as book:
+                back = [name for name, who in book.members.items() if who.active and self._revoked(name)]
+            for name in back:
+                self._campaign.dismiss(name)
+
     def open_invitation(self, by: str, form: forms.OpenInvitation) -> str:
         key, price = _derive(by, form), money.price_to_units(form.price)
         with self._changing() as change:
@@ -127,6 +135,9 @@ class Keys:
         with self._changing() as change:
             roster.set_aside(change, change.book.codes(name)[-1])
             _store(change, self.holders[name]._replace(finished=True))
+
+    def _revoked(self, name: str) -> bool:
+        return name in self.holders and self.holders[name].revoked
 
     def _made(self, name: str, key: str) -> bool:
         return name in self.holders and self.holders[name].digest == _digest(key)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -17,18 +17,11 @@ from labelsure.web.keys import Holder, Keys
 
 _SECONDS_BETWEEN_ESTIMATES = 10
 _BARS = 10
+_ANSWERS_TO_JUDGE = 20  # an accuracy from fewer would mislead
 
 
-@dataclass(frozen=True)
-class Member:
-    name: str
-    kind: str
-    expert: bool
-    presence: str
-    price: float | None
-    answers: int
-    waiting: int
-    cost: float
+@dataclass(frozen=True, kw_only=True)
+class Member(WorkerStatus):
     accuracy: float | None
     link: str | None  # "none", "active" or "revoked"; None if they are not a person, and can have none
 
@@ -66,7 +59,9 @@ class Estimates:
 
     def __init__(self, result: Result, status: Status) -> None:
         self.result, self.status, self.made_at = result, status, time.monotonic()
-        self.accuracies = {name: use.accuracy for name, use in result.workers.items()}
+        self.accuracies = {
+            name: use.accuracy for name, use in result.workers.items() if use.answers >= _ANSWERS_TO_JUDGE
+        }
 
     @cached_property
     def charts(self) -> list[tuple[str, str]]:
@@ -82,7 +77,7 @@ class Estimates:
         cap = None if budget is None else Points("budget", [0, len(spent) - 1], [budget] * 2)
         bill = {part.replace("_", " "): cost for part, cost in self.result.bill.items()}
         most = sorted((name for name in uses if uses[name].answers), key=lambda name: -uses[name].cost)[:_BARS]
-        known = [use for use in uses.values() if use.answers and use.accuracy is not None]
+        known = [uses[name] for name, accuracy in self.accuracies.items() if accuracy is not None]
         workers = Points("", [use.cost / use.answers for use in known], [use.accuracy or 0 for use in known])
         scales = Scale("Mean pay for an answer"), Scale("Estimated accuracy", percent=True)
         return [
@@ -106,6 +101,9 @@ class Overseer:
             workers = status.workers
             if team != [book.expert.name]:
                 workers = [*(self._teammate(workers[0], name) for name in team), *workers[1:]]
+            # The status leaves out a bidder who was revoked before they bid, but they can be given a new link.
+            unheard = (who for who in book.members.values() if who.worker is None and not who.active)
+            workers = workers + [WorkerStatus(who.name, who.kind, False, "away", None, 0, 0, 0) for who in unheard]
             people = {*team, *book.members}
         return Overview(
             status,
@@ -145,7 +143,7 @@ class Overseer:
         with self._campaign.reading() as book:
             done, waiting = book.answered(name), len(book.share(name))
             cost = money.to_float(money.total(book.state.requests.rows.price[done]))
-        return WorkerStatus(name, expert.kind, True, expert.presence, expert.price, len(done), waiting, cost)
+        return replace(expert, name=name, answers=len(done), waiting=waiting, cost=cost)
 
 
 def _link(holder: Holder | None) -> str:

@@ -75,5 +75,5 @@ def pay(caller: Requester, form: Annotated[forms.Pay, Form()]) -> Response:
 
 
 @router.get("/payouts/{number}/{layout}")
-def payout(caller: Requester, number: int, layout: forms.Layout) -> Response:
-    return downloads.payout(caller.site.campaign, number, layout)
+def payout(caller: Requester, number: int, layout: downloads.Layout) -> Response:
+    return downloads.payout(caller.site, number, layout)

@@ -1,5 +1,6 @@
 """Serves a campaign and drives it, until it is stopped."""
 
+import gc
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -56,17 +57,18 @@ class Server:
                 yield cls(Site(campaign, url and _origin(url)), listener, report)
 
     @property
-    def url(self) -> str:
+    def address(self) -> str:
         host, port = self._listener.getsockname()[:2]
-        return self._site.url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
     def requester_link(self, *, renew: bool) -> str | None:
         """None if there is one already: only its hash is kept."""
-        keys = self._site.keys
-        return f"{self.url}/#{keys.replace_requester()}" if renew or REQUESTER not in keys.holders else None
+        keys, url = self._site.keys, self._site.url or self.address
+        return f"{url}/#{keys.replace_requester()}" if renew or REQUESTER not in keys.holders else None
 
     def run(self, watch: Callable[[Status], None]) -> None:
         """The pages stay up once the job is done. A failure of any part stops the rest, and is raised."""
+        gc.freeze()  # or each full collection of the libraries' objects holds up every answer
         with ThreadPoolExecutor(2) as threads:
             parts = [threads.submit(self._http.run, [self._listener]), threads.submit(self._share)]
             for part in parts:

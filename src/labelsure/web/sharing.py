@@ -5,7 +5,6 @@ bid, and nothing happens unless someone is short of work.
 """
 
 import time
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -47,13 +46,14 @@ class Sharing:
     def tend(self) -> None:
         config, now = self._campaign.config, time.time()
         deadline = now - 60 * config.idle_minutes
+        self._keys.keep_out_revoked()
         with self._campaign.reading() as book:
             if book.controls.paused or book.over_budget:
                 self._open_since = now
                 return
             short = self._short_of_work(book, now)
             idle = any(not len(book.waiting(code)) for code in short) and self._open_since < deadline
-            absent = idle and any(self._absent(book, deadline, now))
+            absent = idle and self._absent(book, deadline, now)
             bids_overdue = (
                 idle
                 and book.state.round == 0
@@ -64,7 +64,7 @@ class Sharing:
             backlog = short and book.state.job.audited and self._backlogs(book)
         if absent:
             with self._campaign.writing() as change:
-                for code in list(self._absent(change.book, deadline, now)):
+                for code in self._absent(change.book, deadline, now):
                     roster.set_aside(change, code)
         elif bids_overdue:
             self._campaign.advance(eager=True)
@@ -87,12 +87,15 @@ class Sharing:
             if seen > now - _SECONDS_PRESENT and book.presence(code) == Presence.HERE and len(book.waiting(code)) <= 1
         ]
 
-    def _absent(self, book: Book, deadline: float, now: float) -> Iterator[int]:
+    def _absent(self, book: Book, deadline: float, now: float) -> list[int]:
         """Those who do not answer. Those who have merely left count too, or the next round would wait for them."""
-        for code, seen in self._people(book).items():
-            left = book.presence(code) == Presence.HERE and seen < min(deadline, now - _SECONDS_PRESENT)
-            if book.active_at[code] < deadline and (left or len(book.waiting(code))):
-                yield code
+        left_by = min(deadline, now - _SECONDS_PRESENT)
+        return [
+            code
+            for code, seen in self._people(book).items()
+            if book.active_at[code] < deadline
+            and (len(book.waiting(code)) or (seen < left_by and book.presence(code) == Presence.HERE))
+        ]
 
     def _backlogs(self, book: Book) -> dict[int, Ints]:
         """Each person's requests that another could take. The first two may be on their screen."""

@@ -1,5 +1,6 @@
 """What the routes share."""
 
+import asyncio
 from typing import NamedTuple
 
 from fastapi import HTTPException, Request, Response
@@ -61,6 +62,9 @@ class Caller(NamedTuple):
 
     def invitation_link(self, key: str) -> str:
         return f"{self.url}/join/{key}"
+
+    async def look(self) -> Work:
+        return await asyncio.to_thread(self.site.workroom.arrive, self.holder.name)
 
     async def answer(self, form: forms.Answer) -> Work:
         return await self.site.clerk.commit(lambda: self.site.workroom.answer(self.holder.name, form))

@@ -11,8 +11,8 @@ router = APIRouter(prefix="/work/{home}", include_in_schema=False)
 
 
 @router.get("/")
-def work(caller: Worker) -> Response:
-    return render("work", work=caller.site.workroom.arrive(caller.holder.name))
+async def work(caller: Worker) -> Response:
+    return render("work", work=await caller.look())
 
 
 @router.post("/answer")

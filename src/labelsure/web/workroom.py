@@ -64,10 +64,10 @@ class Workroom:
 
     def arrive(self, name: str) -> Work:
         """Look at the page. Someone who was set aside as absent can have work again."""
-        desk = Desk(self._campaign, name)
-        if not self._finished(name, desk.standing()):
-            desk.arrive()
-        return self._look(name)
+        work = self._look(name)
+        if work.state in ("waiting", "paused"):
+            Desk(self._campaign, name).arrive()
+        return work
 
     def answer(self, name: str, form: forms.Answer) -> Work:
         desk, visit = Desk(self._campaign, name), self.visits.get(name)
