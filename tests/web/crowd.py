@@ -8,7 +8,7 @@ import time
 from tests.live.jobs import opinion
 from tests.web.serving import number
 
-_SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_BETWEEN_LOOKS = 1  # on average; a page waits for two
 
 
 class Crowd:
@@ -60,7 +60,7 @@ class _Line:
                     return reply
             except (OSError, asyncio.IncompleteReadError):
                 self.close()
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.5)
 
     def close(self):
         if self._streams:

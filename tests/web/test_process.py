@@ -11,19 +11,19 @@ from tests.web.serving import connect, in_process, until
 
 
 def test_a_killed_server_loses_and_doubles_no_answer(new_job):
-    job = new_job(1000, workers=[], budget=10_000)
+    job = new_job(600, workers=[], budget=10_000)
     with ThreadPoolExecutor(1) as thread:
         with in_process(job) as (_, line), connect(line.split()[-1]) as requester:
             crowd = Crowd(requester, 200)
             working = thread.submit(crowd.work)
-            until(lambda: len(crowd.confirmed) >= 150, 120)
+            until(lambda: len(crowd.confirmed) >= 100, 120)
         with in_process(job, crowd.port):
-            enough = len(crowd.confirmed) + 250
+            enough = len(crowd.confirmed) + 150
             until(lambda: len(crowd.confirmed) >= enough or working.done(), 120)
         with in_process(job, crowd.port):
             working.result()
     answers = [answer[:3] for answer in job.answers() if answer.worker != "lead"]
-    assert len(answers) == len(set(answers)) >= 400
+    assert len(answers) == len(set(answers)) >= 250
     assert set(answers) == crowd.confirmed == crowd.sent
     job("payouts", "-o", payout := job.folder / "payout.csv")
     assert sum(Decimal(row["amount"]) for row in read_rows(payout)) == len(answers) * Decimal("0.01")

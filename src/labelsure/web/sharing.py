@@ -136,7 +136,7 @@ def _estimate(result: Result) -> tuple[Floats, Floats]:
     own = answers.worker != EXPERT
     given = np.bincount(answers.worker[own], minlength=len(accuracies))
     skips = np.bincount(answers.worker[own & (answers.label == SKIPPED)], minlength=len(accuracies))
-    usual = np.nanmean(accuracies) if np.isfinite(accuracies).any() else 0
+    usual = np.nanmean(accuracies) if np.isfinite(accuracies).any() else 1
     skill = np.nan_to_num(accuracies, nan=usual) * (1 - skips / given.clip(1))
     return skill, skill + 1 / np.sqrt(given + 1)
 
