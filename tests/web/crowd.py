@@ -8,8 +8,6 @@ import time
 from tests.live.jobs import opinion
 from tests.web.serving import number
 
-_SECONDS_BETWEEN_LOOKS = 1  # on average; a page waits for two
-
 
 class Crowd:
     def __init__(self, requester, size):
@@ -42,8 +40,7 @@ class Crowd:
                 self.seconds.append(time.perf_counter() - start)
                 self.confirmed.add(answer)
             else:
-                await asyncio.sleep(luck.uniform(0, 2 * _SECONDS_BETWEEN_LOOKS))
-                work = await line.call("GET /api/work")
+                work = await line.call("GET /api/work?wait=true")
         line.close()
 
 

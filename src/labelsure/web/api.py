@@ -41,9 +41,9 @@ async def answer(form: forms.Answer, caller: Worker) -> Work:
 
 
 @router.get("/work", tags=["worker"])
-async def work(caller: Worker) -> Work:
-    """Get your task, price and earnings. While the state is `waiting`, ask every two seconds."""
-    return await caller.look()
+async def work(caller: Worker, wait: bool = False) -> Work:
+    """Get your task, price and earnings. With `wait` and no task, the reply waits up to 3 seconds for one."""
+    return await caller.look(wait)
 
 
 @router.post("/bid", tags=["worker"])

@@ -22,7 +22,7 @@ from labelsure.web.sharing import Sharing
 from labelsure.web.site import Site
 from labelsure.web.workroom import image_file
 
-_SECONDS_BETWEEN_SHARING = 0.5
+_SECONDS_BETWEEN_SHARING = 0.25
 
 
 class Server:

@@ -18,7 +18,7 @@ from labelsure.result import Result
 from labelsure.web.keys import Keys
 from labelsure.web.workroom import Workroom
 
-_SECONDS_PRESENT = 10  # since a look at the page; one that waits looks every two
+_SECONDS_PRESENT = 10  # since a look at the page; one that waits looks more often
 _SECONDS_BETWEEN_ESTIMATES = 15
 _MOST_AT_ONCE = 20
 _MOST_SHARES = 1.5  # of an even share of a round, so that a quick guesser cannot take it all
@@ -49,7 +49,7 @@ class Sharing:
         self._keys.keep_out_revoked()
         with self._campaign.reading() as book:
             if book.controls.paused or book.over_budget:
-                self._open_since = now
+                self._open_since, self._workroom.called = now, set()
                 return
             short = self._short_of_work(book, now)
             idle = any(not len(book.waiting(code)) for code in short) and self._open_since < deadline
@@ -70,6 +70,9 @@ class Sharing:
             self._campaign.advance(eager=True)
         elif backlog:
             self._share(now)
+        with self._campaign.reading() as book:
+            names = book.people(("person",))
+            self._workroom.called = {name for name in names if len(book.waiting(book.code(name)))}
 
     def _people(self, book: Book) -> dict[int, float]:
         """The workers who were given a link, and when each last looked at their page."""

@@ -14,6 +14,7 @@ from labelsure.web.keys import REQUESTER, Holder, Invitation, Keys
 from labelsure.web.overview import Overseer
 from labelsure.web.workroom import Work, Workroom
 
+_SECONDS_TO_WAIT = 3
 _NO_KEY = "This link is not valid, or no longer. Open the whole link that you were sent, or ask for a new one."
 
 
@@ -63,8 +64,17 @@ class Caller(NamedTuple):
     def invitation_link(self, key: str) -> str:
         return f"{self.url}/join/{key}"
 
-    async def look(self) -> Work:
-        return await asyncio.to_thread(self.site.workroom.arrive, self.holder.name)
+    async def look(self, wait: bool) -> Work:
+        """With `wait`, a person who has no work is kept for a few seconds, or until some comes."""
+        workroom, name = self.site.workroom, self.holder.name
+        work = await asyncio.to_thread(workroom.arrive, name)
+        if not wait or work.state not in ("waiting", "paused"):
+            return work
+        for _ in range(10 * _SECONDS_TO_WAIT):
+            await asyncio.sleep(0.1)
+            if name in workroom.called:
+                break
+        return await asyncio.to_thread(workroom.arrive, name)
 
     async def answer(self, form: forms.Answer) -> Work:
         return await self.site.clerk.commit(lambda: self.site.workroom.answer(self.holder.name, form))

@@ -11,8 +11,8 @@ router = APIRouter(prefix="/work/{home}", include_in_schema=False)
 
 
 @router.get("/")
-async def work(caller: Worker) -> Response:
-    return render("work", work=await caller.look())
+async def work(caller: Worker, wait: bool = False) -> Response:
+    return render("work", work=await caller.look(wait))
 
 
 @router.post("/answer")

@@ -61,6 +61,7 @@ class Workroom:
     def __init__(self, campaign: LiveCampaign, keys: Keys) -> None:
         self._campaign, self._keys = campaign, keys
         self.visits: dict[str, Visit] = {}
+        self.called: set[str] = set()  # those who had work a moment ago
 
     def arrive(self, name: str) -> Work:
         """Look at the page. Someone who was set aside as absent can have work again."""

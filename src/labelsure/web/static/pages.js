@@ -12,7 +12,7 @@ function enter() {
 async function refresh() {
   const live = document.getElementById("live");
   try {
-    const reply = await fetch(location.href);
+    const reply = await fetch("?wait=true");
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById("live");
     const passing = reply.status === 429 || reply.status >= 500;
     document.getElementById("offline").hidden = !passing;
