@@ -123,7 +123,7 @@ def run(tasks):
     async def respond(reader, writer):
         while length := re.search(rb"(?i)content-length: (\d+)", await reader.readuntil(b"\r\n\r\n")):
             number = int(re.search(rb"message (\d+)", await reader.readexactly(int(length[1])))[1])
-            calls.append(number)
+            calls.append(time.perf_counter())
             await asyncio.sleep(LATENCY)
             body = json.dumps({"choices": [{"message": {"content": "ham" if number % 2 else "spam"}}]})
             writer.write(f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
@@ -138,7 +138,11 @@ def run(tasks):
     def work():
         start = time.perf_counter()
         subprocess.run([*LABELSURE, "run", "."], check=True, capture_output=True)
-        share = len(calls) * LATENCY / CONCURRENCY / (time.perf_counter() - start)
-        return {"calls": f"{len(calls):,}", "share of the limit, start-up included": f"{share:.1%}"}
+        least = len(calls) * LATENCY / CONCURRENCY
+        return {
+            "calls": f"{len(calls):,}",
+            "share of the limit": f"{least / (time.perf_counter() - start):.1%}",
+            "from the first call to the last": f"{least / (calls[-1] + LATENCY - calls[0]):.1%}",
+        }
 
     return work

@@ -17,6 +17,10 @@ from labelsure.live.ledger.schema import claims
 SERVER_LOCK = -2  # held by `serve`, of which a campaign has one
 STUDIO_LOCK = 0  # held while Label Studio is polled; seats come after it
 
+# Built once, since each call waits for these before the next can start.
+_OTHERS = claims.select().where(claims.c.seat != sa.bindparam("own"))
+_RELIST = claims.update().where(claims.c.seat == sa.bindparam("own"))
+
 
 class Seat:
     def __init__(self, ledger: Ledger, number: int, lock: Lock) -> None:
@@ -25,20 +29,19 @@ class Seat:
 
     def others(self, connection: sa.Connection) -> set[int]:
         """The requests that other runners have in flight."""
-        rows = connection.execute(claims.select().where(claims.c.seat != self._number))
+        rows = connection.execute(_OTHERS, {"own": self._number})
         return {request for _, requests in rows for request in requests}
 
     def claim(self, connection: sa.Connection, requests: set[int]) -> None:
         """List all that this runner has in flight."""
         if requests != self._listed:
             self._lock.confirm()
-            connection.execute(claims.delete().where(claims.c.seat == self._number))
-            if requests:
+            if not connection.execute(_RELIST, {"own": self._number, "requests": sorted(requests)}).rowcount:
                 connection.execute(claims.insert(), {"seat": self._number, "requests": sorted(requests)})
             self._listed = requests
 
     def clear_dead(self, connection: sa.Connection) -> None:
-        for number in connection.scalars(sa.select(claims.c.seat).where(claims.c.seat != self._number)).all():
+        for number, _ in connection.execute(_OTHERS, {"own": self._number}).all():
             with self._ledger.lock(number) as lock:
                 if lock.taken:
                     connection.execute(claims.delete().where(claims.c.seat == number))

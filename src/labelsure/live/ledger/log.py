@@ -15,12 +15,13 @@ from labelsure.live.records import Record
 
 _KINDS = {kind.__name__: kind for kind in get_args(Record)}
 _ROWS_AT_ONCE = 500  # few enough to be freed before the garbage collector looks at them
+_INSERT = events.insert()
 _AFTER = sa.select(events).where(events.c.number > sa.bindparam("last")).order_by(events.c.number)
 
 
 def append(connection: sa.Connection, last: int, time: float, records: Sequence[Record]) -> None:
     rows = [{"number": number, "time": time, **_encode(record)} for number, record in enumerate(records, last + 1)]
-    connection.execute(events.insert(), rows)
+    connection.execute(_INSERT, rows)
 
 
 def read(connection: sa.Connection, last: int) -> Iterator[tuple[int, Record, float | Floats]]:
