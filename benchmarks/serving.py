@@ -1,4 +1,7 @@
-"""200 simulated workers at once on `labelsure serve`, from the first task to the end of the job, refits included."""
+"""200 simulated workers at once on `labelsure serve`, for the first 40 seconds of a job, refits included.
+
+The mean rate also counts the ends of rounds, when most workers have no task.
+"""
 
 import atexit
 import time
@@ -9,15 +12,18 @@ from pathlib import Path
 from benchmarks import Case
 
 WORKERS = 200
+SECONDS = 40
 AIM = "300 answers a second, and 99% of them within 250 ms"
 
 
 def cases(quick):
-    tasks = 500 if quick else 10_000
+    tasks, seconds = (300, 3) if quick else (50_000, SECONDS)
     for ledger in "sqlite", "postgresql":
         # Flat out, all 200 are always in the queue. Paced, they offer at most 500 answers a second.
         for pace, seconds_each in ("flat-out", 0), ("paced", 0.4):
-            yield Case(f"serve/{ledger}/{pace}", partial(serve, ledger, tasks, seconds_each), aim=AIM, prepare=warm_up)
+            yield Case(
+                f"serve/{ledger}/{pace}", partial(serve, ledger, tasks, seconds, seconds_each), aim=AIM, prepare=warm_up
+            )
 
 
 def warm_up():
@@ -27,7 +33,7 @@ def warm_up():
     Job(Path("warm-up"))("run")
 
 
-def serve(ledger, tasks, seconds_each):
+def serve(ledger, tasks, seconds, seconds_each):
     import numpy as np
 
     from tests.live import postgres
@@ -42,13 +48,14 @@ def serve(ledger, tasks, seconds_each):
     crowd = Crowd(stack.enter_context(connect(line.split()[-1])), WORKERS)
 
     def work():
-        start = time.perf_counter()
-        crowd.work(seconds_each)
-        median, slow = 1000 * np.percentile(crowd.seconds, [50, 99])
-        rate = len(crowd.seconds) / (time.perf_counter() - start)
+        crowd.work(seconds_each, seconds)
+        sent, confirmed = np.array(crowd.times).T
+        median, slow = 1000 * np.percentile(confirmed - sent, [50, 99])
+        busiest = (np.searchsorted(confirmed, confirmed + 5) - np.arange(len(confirmed))).max() / 5
         return {
-            "answers": len(crowd.seconds),
-            "answers a second": rate,
+            "answers": len(sent),
+            "answers a second": len(sent) / (confirmed[-1] - sent.min()),
+            "in the busiest 5 s": busiest,
             "median ms": median,
             "99th percentile ms": slow,
         }

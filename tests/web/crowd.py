@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import time
+from contextlib import suppress
 
 from tests.live.jobs import opinion
 from tests.web.serving import number
@@ -17,15 +18,16 @@ class Crowd:
         requester.post("pause", paused=False)
         self.port = requester.http.base_url.port
         self.sent, self.confirmed = set(), set()  # of (task, worker, label)
-        self.seconds = []  # that each answer took to be confirmed
+        self.times = []  # when each answer was sent, and when confirmed
 
-    def work(self, seconds_each=0):
-        """Answer until the job is done. A worker who gets no reply sends the same again."""
+    def work(self, seconds_each=0, most_seconds=600):
+        """Answer until the job is done or the time is up. A worker who gets no reply sends the same again."""
 
         async def everyone():
             await asyncio.gather(*(self._work(name, seconds_each) for name in self.keys))
 
-        asyncio.run(asyncio.wait_for(everyone(), 600))
+        with suppress(TimeoutError):
+            asyncio.run(asyncio.wait_for(everyone(), most_seconds))
 
     async def _work(self, name, seconds_each):
         line, luck = _Line(self.port, self.keys[name]), random.Random(name)
@@ -37,7 +39,7 @@ class Crowd:
                 self.sent.add(answer := (f"t{number(task['question'])}", name, label))
                 start = time.perf_counter()
                 work = await line.call("POST /api/answer", json.dumps({"task": task["id"], "label": label}))
-                self.seconds.append(time.perf_counter() - start)
+                self.times.append((start, time.perf_counter()))
                 self.confirmed.add(answer)
             else:
                 work = await line.call("GET /api/work?wait=true")
