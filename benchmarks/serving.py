@@ -4,7 +4,6 @@ The mean rate also counts the ends of rounds, when most workers have no task.
 """
 
 import atexit
-import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -19,8 +18,8 @@ AIM = "300 answers a second, and 99% of them within 250 ms"
 def cases(quick):
     tasks, seconds = (300, 3) if quick else (50_000, SECONDS)
     for ledger in "sqlite", "postgresql":
-        # Flat out, all 200 are always in the queue. Paced, they offer at most 500 answers a second.
-        for pace, seconds_each in ("flat-out", 0), ("paced", 0.4):
+        # Flat out, all 200 are always in the queue. Paced, each takes 0.2 s over a task, on average.
+        for pace, seconds_each in ("flat-out", 0), ("paced", 0.2):
             yield Case(
                 f"serve/{ledger}/{pace}", partial(serve, ledger, tasks, seconds, seconds_each), aim=AIM, prepare=warm_up
             )
