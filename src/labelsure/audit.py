@@ -45,7 +45,7 @@ class Standing:
 
 def usual_strikes(allowed: int) -> int:
     """A fair choice when nothing is known about the workers."""
-    return max(1, int(0.35 * allowed ** (2 / 3) + 0.5))
+    return max(1, int(0.4 * allowed ** (2 / 3) + 0.5))
 
 
 def coins(secret: bytes, start: int, stop: int, rate: float) -> Flags:

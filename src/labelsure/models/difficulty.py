@@ -1,9 +1,9 @@
 """The router's model of workers: Dawid and Skene's, with shared mistakes and with priors that pool what is known.
 
-Each task has a hidden *apparent class* and a difficulty. Given those, answers are independent, and the expert's label is
-one more answer. So workers can be wrong together, and agreeing with each other need not mean agreeing with the expert.
-The log-odds of naming the apparent class are a sum of effects, each shrunk toward zero, so that a worker with few answers
-is taken to be like the rest.
+Each task has a hidden *apparent class* and a difficulty. Given those, answers are independent, and the expert's label
+is one more answer. So workers can be wrong together: agreeing with each other need not mean agreeing with the expert.
+The log-odds of naming the apparent class are a sum of effects, each shrunk toward zero, so that a worker with few
+answers is taken to be like the rest.
 """
 
 from dataclasses import dataclass
@@ -11,25 +11,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
+from labelsure.codes import EXPERT
 from labelsure.models import inference
 from labelsure.models.cards import CardIndex
 from labelsure.models.inference import Tables
 from labelsure.models.sample import Sample
 
 # Prior beliefs about easy, middling and hard tasks.
-_SHARES = (0.55, 0.30, 0.15)
-_WORKER_KNOWS = (0.92, 0.65, 0.25)  # and guesses otherwise
-_EXPERT_HITS = (0.99, 0.92, 0.72)
-LOADS = (1.3, 1.0, 0.5)  # how much skill matters
+_SHARES = (0.68, 0.17, 0.15)
+_WORKER_KNOWS = (0.93, 0.5, 0.2)  # and guesses otherwise
+_EXPERT_HITS = (0.993, 0.91, 0.5)
+LOADS = (1.3, 1.0, 0.3)  # how much skill matters
 
 # The prior variance of each effect, by what it varies with: worker, difficulty, class.
-_WORKER_EFFECTS = {"": 0.5, "d": 0.3, "w": 0.7, "c": 0.1, "wc": 0.2, "wd": 0.1, "wdc": 0.1}
-_EXPERT_EFFECTS = {"": 0.7, "d": 0.4, "dc": 0.2}
-_TRUST, _TRUST_VARIANCE = 1.0, 0.5  # log-odds gained by a confidence one standard deviation above a worker's usual
+_WORKER_EFFECTS = {"": 0.8, "d": 0.2, "w": 0.4, "c": 0.2, "wc": 0.25, "wd": 0.12, "wdc": 0.15}
+_EXPERT_EFFECTS = {"": 1.2, "d": 0.45, "dc": 0.17}
+_TRUST, _TRUST_VARIANCE = 1.1, 0.25  # log-odds gained by a confidence one standard deviation above a worker's usual
 
-_SHARE_TASKS, _CLASS_TASKS, _STATE_TASKS = 20.0, 5.0, 15.0  # the priors' weight on the mix of tasks
-_CAUTION = 0.39  # pi / 8: turns doubt about log-odds into an average chance
+_SHARE_TASKS, _CLASS_TASKS, _STATE_TASKS = 20.0, 5.0, 10.0  # the priors' weight on the mix of tasks
+_CAUTION = 0.2  # how far doubt about a worker pulls their log-odds toward zero
 _ITERATIONS = 20
+
+_LOOKS_SAFE = 0.15  # the risks on which the model's optimism is measured
+_OPTIMISM_ERRORS = 20.0  # the prior's weight on there being none
+_MEMORY = 0.9  # per refit
 
 
 @dataclass
@@ -65,12 +70,13 @@ class DifficultyModel:
         self._workers = {axes: _Effect.of(axes, variance, shape) for axes, variance in _WORKER_EFFECTS.items()}
         self._expert = [_Effect.of(axes, variance, shape) for axes, variance in _EXPERT_EFFECTS.items()]
         self._shares = shares
-        self._prior = np.outer(shares, np.full(slots, 1 / slots))
-        self._slip = np.tile((1 - np.eye(slots)) / (slots - 1), (workers + 1, 1, 1))
-        self._trust = np.full(workers + 1, _TRUST)
+        self._prior: Floats = np.outer(shares, np.full(slots, 1 / slots))
+        self._slip: Floats = np.tile((1 - np.eye(slots)) / (slots - 1), (workers + 1, 1, 1))
+        self._trust: Floats = np.full(workers + 1, _TRUST)
         self._scores, self._tilt = np.zeros_like(self.index.levels), np.ones_like(self.index.levels)
         self.precision: Floats = np.full(workers, 1 / _WORKER_EFFECTS["w"])  # of each worker's skill
         self.tables = self._tables(self._log_odds)
+        self._foreseen = self._errors = 0.0
 
     def learn(self, task: Ints, worker: Ints, label: Ints, confidence: Floats, shuffled: Ints) -> None:
         """Take the columns of all answers so far, and refit from the last fit, for longer the more of them are new."""
@@ -78,6 +84,8 @@ class DifficultyModel:
         if len(task) == before[0]:
             return
         self.index.add(task, worker, label, confidence)
+        if before[0]:
+            self._score(self.index.checked[before[1] :])
         new = max(1 - before[0] / len(task), 1 - before[1] / len(self.index.checked) if before[1] else 0)
         sample, confident = Sample.of(self.index, shuffled), self._rank_confidences()
         iterations = max(3, round(_ITERATIONS * new))
@@ -87,10 +95,10 @@ class DifficultyModel:
             if self.index.slots > 2 and (iterations - 1 - iteration) % 5 == 0:
                 self._slip = _slips(pull.slips)
 
-        skill, information = self._workers["w"], pull.information[:-1].clip(0)
-        self.precision = information + 1 / skill.variance
-        known = (information / self.precision).sum()
+        skill, (fitted, trusted) = self._workers["w"], pull.information[:, :-1].clip(0)
+        known = (fitted / (fitted + 1 / skill.variance)).sum()  # how many workers' worth of skill has been seen
         skill.variance = ((skill.values**2).sum() + 4 * _WORKER_EFFECTS["w"]) / (known + 4)
+        self.precision = trusted + 1 / skill.variance
         doubt = np.append(1 / self.precision, 0)[:, None, None] * skill.loads**2
         self.tables = self._tables(self._log_odds / np.sqrt(1 + _CAUTION * doubt))
 
@@ -101,7 +109,7 @@ class DifficultyModel:
         """The chance of each slot being the expert's, as [task, slot]."""
         hit, slots = self.tables.hit[-1][:, :, None], self.index.slots
         says = hit * np.eye(slots) + (1 - hit) * self.tables.slip[-1].T
-        return states.reshape(-1, hit.size) @ says.reshape(-1, slots)
+        return np.asarray(states.reshape(-1, hit.size) @ says.reshape(-1, slots))
 
     @property
     def accuracies(self) -> Floats:
@@ -109,6 +117,19 @@ class DifficultyModel:
         prior, hit, slip, _ = self.tables
         same_slip = np.einsum("wla,la->wa", slip[:-1], slip[-1])[:, None]
         return np.asarray(((hit[:-1] * hit[-1] + (1 - hit[:-1]) * (1 - hit[-1]) * same_slip) * prior).sum((1, 2)))
+
+    @property
+    def optimism(self) -> float:
+        """How many times as often as foreseen the expert has disagreed with labels that looked safe."""
+        return (self._errors + _OPTIMISM_ERRORS) / (self._foreseen + _OPTIMISM_ERRORS)
+
+    def _score(self, checked: Ints) -> None:
+        """Test the model on labels that it has not been fitted to. With many workers it flatters itself on the rest."""
+        cards = self.index.cards(checked)
+        verdicts = self.verdicts(inference.states(self.tables, self.index.cards(checked, before_expert=True)))
+        risk, wrong = 1 - verdicts.max(1), verdicts.argmax(1) != cards.slot[cards.worker == EXPERT]
+        self._foreseen = _MEMORY * self._foreseen + float(risk[risk < _LOOKS_SAFE].sum())
+        self._errors = _MEMORY * self._errors + float(wrong[risk < _LOOKS_SAFE].sum())
 
     def _tables(self, log_odds: Floats) -> Tables:
         return Tables(self._prior, 1 / (1 + np.exp(-log_odds.clip(-9, 9))), self._slip, self._tilt)
@@ -132,8 +153,8 @@ class DifficultyModel:
         gain = pull.tilt_slope - (self._trust - _TRUST) / _TRUST_VARIANCE
         self._trust += (gain / (pull.tilt_curvature + 1 / _TRUST_VARIANCE)).clip(-0.5, 0.5)
 
-        net, gross = (sample.weights.T[:2] @ states.reshape(len(states), self._prior.size)).reshape(
-            2, *self._prior.shape
+        net, gross = (
+            np.tensordot(weights, states, 1) for weights in (sample.weights[:, 0], sample.weights[:, 0].clip(0))
         )
         counts = np.maximum(net + (gross.sum() - net.sum()) * self._prior, 0.1 * gross)
         shares = _normalized(counts.sum(1) + _SHARE_TASKS * self._shares)

@@ -26,7 +26,7 @@ class Pull(NamedTuple):
     slips: Floats
     tilt_slope: Floats  # in each worker's trust in their confidence
     tilt_curvature: Floats
-    information: Floats  # on each worker's skill, net of doubt about the tasks' states
+    information: Floats  # on each worker's skill, net of doubt about the states: as fitted, and as trusted
 
 
 @compiled
@@ -47,6 +47,7 @@ def states(tables: Tables, cards: Cards) -> Floats:
                 continue
             boost, scale, total = tilt[worker, levels[j]], 1 / total, 0.0
             for d in range(difficulties):
+                scale /= boost if d else 1  # a confident answer also suggests an easy task
                 for a in range(classes):
                     h = _tilted(hit[worker, d, a], boost)
                     chances[i, d, a] *= scale * (h if a == said else (1 - h) * slip[worker, said, a])
@@ -60,11 +61,11 @@ def states(tables: Tables, cards: Cards) -> Floats:
 
 @compiled
 def pull(tables: Tables, cards: Cards, chances: Floats, weights: Floats, scores: Floats, loads: Floats) -> Pull:
-    """Add up the tasks' evidence. `weights` has a column each for slopes, curvatures and information."""
+    """Add up the tasks' evidence. `weights` has a column each for slopes, curvatures and trust."""
     prior, hit, slip, tilt = tables
     starts, workers, slots, levels = cards
     slope, curvature, slips = np.zeros(hit.shape), np.zeros(hit.shape), np.zeros(slip.shape)
-    tilt_slope, tilt_curvature, information = np.zeros(len(hit)), np.zeros(len(hit)), np.zeros(len(hit))
+    tilt_slope, tilt_curvature, information = np.zeros(len(hit)), np.zeros(len(hit)), np.zeros((2, len(hit)))
     for i in range(len(chances)):
         for j in range(starts[i], starts[i + 1]):
             worker, said = workers[j] % len(hit), slots[j]
@@ -88,7 +89,8 @@ def pull(tables: Tables, cards: Cards, chances: Floats, weights: Floats, scores:
                     skill_curvature += chance * (variance - miss * miss) * loads[d] * loads[d]
             tilt_slope[worker] += weights[i, 0] * surprise * score
             tilt_curvature[worker] += weights[i, 1] * spread * score * score
-            information[worker] += weights[i, 2] * (skill_curvature + skill_slope * skill_slope)
+            for use in range(2):
+                information[use, worker] += weights[i, use + 1] * (skill_curvature + skill_slope * skill_slope)
     return Pull(slope, curvature, slips, tilt_slope, tilt_curvature, information)
 
 

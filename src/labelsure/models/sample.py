@@ -1,8 +1,8 @@
 """The tasks that the difficulty model is fitted to, and how much each counts.
 
 Workers who copy each other look accurate on unlabelled tasks, so those are weighed down until they cannot swamp the
-expert's labels. But the expert sees a biased choice of tasks, picked by their answers. So a labelled task counts in full
-only for what came after that choice: its earlier answers are added once more, with negative weight.
+expert's labels. But the expert sees a biased choice of tasks, picked by their answers. So a labelled task counts in
+full only for what came after that choice: its earlier answers are added once more, with negative weight.
 """
 
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from labelsure.models.cards import CardIndex, Cards
 
 _TASKS = 3000  # of each kind; more add time and little else
 _TASKS_PER_WORKER = 30
-_UNLABELLED_PER_LABEL = 6.0
-_UNLABELLED_INFORMATION = 0.1  # how far agreement alone may make us sure of a worker
+_UNLABELLED_PER_LABEL = 2.5
+_UNLABELLED_INFORMATION = 0.06  # how far agreement alone may make us sure of a worker
 
 
 class Sample(NamedTuple):
@@ -34,8 +34,9 @@ class Sample(NamedTuple):
         plain = answered[~np.isin(answered, checked)]
         _, first, count = np.unique(index.pattern[plain], return_index=True, return_counts=True)
         parts = index.cards(plain[first]), index.cards(checked), index.cards(checked, before_expert=True)
+        unlabelled = np.outer(weight * count, [1, 1, _UNLABELLED_INFORMATION])
         weights = (
-            np.outer(weight * count, [1, 1, _UNLABELLED_INFORMATION]),
+            unlabelled,
             np.ones((len(checked), 3)),
             np.outer(weight * np.isin(checked, answered) - 1, [1, 0, 0]),
         )

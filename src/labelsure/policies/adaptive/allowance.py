@@ -19,10 +19,11 @@ _KINDS = 80  # of task, planned in full to stand for the rest
 _MENU_PRICES = 0.8 * 1.9 ** np.arange(8)  # of an error, in expert's labels
 _FINE_PRICES = np.append(0, 0.05 * 1.12 ** np.arange(72))
 _QUANTILES = (np.arange(32) + 0.5) / 32
-_DOUBT = 0.15  # the relative error of the model's risks
-_STRIKE_FAITH = 0.4  # how far the pilot moves the strikes from the usual number
+_DOUBT = 0.22  # the relative error of the model's risks
+_AVERSION = 0.2  # the extra weight on the dearest tenth of runs
+_ERRORS_FOR_FAITH = 12.0  # seen in the pilot, to move the strikes half way from the usual number
 _STRIKE_SCALE = 1.0
-_PRICE_SCALE = 1.0
+_PRICE_SCALE = 1.12
 
 
 class Prospect(NamedTuple):
@@ -51,19 +52,23 @@ class Menu(NamedTuple):
         expected = planner.plan(examples, sizes, expert * _MENU_PRICES, audit_rate).expected
         cost, errors, left = np.tensordot(sizes * len(tasks) / sizes.sum(), expected, 1)
         work = cost - expert * (_MENU_PRICES * errors + left + audit_rate * (len(tasks) - left))
-        return cls(np.append(0, work), np.append(0, errors), np.append(len(tasks), left), expert)
+        return cls(
+            np.append(0, work), np.append(0, errors * planner.model.optimism), np.append(len(tasks), left), expert
+        )
 
     def prospect(self, audit_rate: float, strikes: int) -> Prospect:
         price, cost, left = self._finish(audit_rate, strikes, _DOUBT, _QUANTILES).mean(1)
         return Prospect(max(price * _PRICE_SCALE, 1e-3 * self.expert_price), cost, left)
 
-    def choose_plan(self, view: View) -> Plan:
+    def choose_plan(self, view: View, errors_seen: float) -> Plan:
         """Few strikes for an easy job, many for a hard one. The pilot is small, so go only part of the way."""
         usual = usual_strikes(view.allowed)
         choices = np.unique(np.ceil(usual * 1.3 ** np.arange(-6, 7))).astype(int).tolist()
         plans = [Plan.of(strikes, view.allowed, view.target.risk) for strikes in choices]
-        best = min(plans, key=lambda plan: self.prospect(plan.rate, plan.strikes).cost)
-        strikes = _STRIKE_SCALE * best.strikes**_STRIKE_FAITH * usual ** (1 - _STRIKE_FAITH)
+        costs = np.array([self._finish(plan.rate, plan.strikes, _DOUBT, _QUANTILES)[1] for plan in plans])
+        best = plans[int(np.argmin(costs.mean(1) + _AVERSION * costs[:, :3].mean(1)))]
+        faith = errors_seen / (errors_seen + _ERRORS_FOR_FAITH)
+        strikes = _STRIKE_SCALE * best.strikes**faith * usual ** (1 - faith)
         return Plan.of(max(1, round(strikes)), view.allowed, view.target.risk)
 
     def outlook(self, audit_rate: float, strikes: int, errors_seen: float) -> Outlook:

@@ -5,29 +5,30 @@ Any rule keeps bids honest, since none can read them. This one only aims to pay 
 
 import numpy as np
 
-from labelsure.arrays import Floats, Ints
 from labelsure.auctions.calls import Lower
-from labelsure.policies.adaptive.lessons import error_weight, spreads
-from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.adaptive.lessons import spreads
+from labelsure.policies.adaptive.pace import Pace
+from labelsure.policies.adaptive.rounds import Round
 
 _TEAM = 3
-_STEP = 0.95
-_BENEFIT = 1.0  # of the doubt, in standard deviations, while there is still time to learn
-_WEIGHT = 0.5
+_STEP = 0.93
+_BENEFIT = 1.0  # of the doubt, in standard deviations, at the start
+_BENEFIT_UNTIL = 0.25  # the share of the tasks by which it is gone
+_WEIGHT = 0.5  # a lower price is a gain for certain, and a better worker only perhaps
 
 
-def haggle(planner: Planner, tasks: Ints, stake: float, learning: bool) -> Lower:
-    """One small step, judged on a sample of `tasks`. The engine asks again until no price moves."""
-    view = planner.view
-    weight = _WEIGHT * error_weight(planner, stake)
-    odds = planner.accuracies / (1 - planner.accuracies)
+def haggle(this: Round, pace: Pace) -> Lower:
+    """One small step, judged on a sample of the tasks. The engine asks again until no price moves."""
+    planner, view = this.planner, this.view
+    weight, odds = _WEIGHT * this.error_weight, planner.accuracies / (1 - planner.accuracies)
+    benefit = _BENEFIT * max(0, 1 - pace.front / (_BENEFIT_UNTIL * view.tasks))
     believed = planner.prices + weight / (1 + odds)
-    hoped = planner.prices + weight / (1 + odds * np.exp(_BENEFIT * learning * spreads(planner)))
+    hoped = planner.prices + weight / (1 + odds * np.exp(benefit * spreads(planner)))
 
-    sample, workers = tasks[:: len(tasks) // 32 + 1], np.arange(view.workers)
-    able = view.reach.allows(np.repeat(sample, view.workers), np.tile(workers, len(sample))).reshape(len(sample), -1)
-    offers: Floats = np.where(able & view.available, believed, np.inf)
-    bar = np.sort(np.pad(offers, ((0, 0), (0, _TEAM)), constant_values=np.inf))[:, [_TEAM - 1]]
-    spare = (able & (hoped > bar)).sum(0) > able.sum(0) / 2
-    cut = np.minimum(_STEP * view.prices, view.prices - 1e-3 * view.expert_price)  # so that it reaches a floor of 0
-    return Lower(np.where(spare, cut.clip(0), view.prices))
+    tasks, workers = np.meshgrid(this.undecided[:32], np.arange(view.workers))
+    able = view.reach.allows(tasks.ravel(), workers.ravel()).reshape(tasks.shape)
+    rivals = np.where(able & view.available[:, None], believed[:, None], np.inf)
+    bar = np.sort(rivals, 0)[_TEAM - 1] if view.workers >= _TEAM else np.inf
+    spare = view.bidders & ((able & (hoped[:, None] > bar)).sum(1) > able.sum(1) / 2)
+    cut = np.minimum(_STEP * view.prices, view.prices - 1e-3 * view.expert_price - 1e-11)  # so that it can reach 0
+    return Lower(np.where(spare, np.maximum(cut, view.wage_floor), view.prices))

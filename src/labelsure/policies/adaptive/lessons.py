@@ -9,15 +9,10 @@ from labelsure.models.difficulty import LOADS
 from labelsure.policies.adaptive.planner import Planner
 from labelsure.policies.base import Ask
 
-_PAYOFF = 0.5  # the share of the value of perfect knowledge that learning is expected to win
-_UNLABELLED = 0.1  # the worth of a lesson on a task that the expert has not labelled
+_PAYOFF = 0.3  # the share of the value of perfect knowledge that learning is expected to win
+_UNLABELLED = 0.06  # the worth of a lesson on a task that the expert has not labelled
 _TASKS = 600
-
-
-def error_weight(planner: Planner, stake: float) -> float:
-    """What a first worker's error rate costs per task, given that the whole cost of errors is `stake`."""
-    available = planner.accuracies[planner.view.available]
-    return stake / (1 - float(np.quantile(available, 1 if len(planner.unlimited) else 0.8)))
+_FOR_PEOPLE = 40  # lessons a round for one person, since everyone else waits for them
 
 
 def spreads(planner: Planner) -> Floats:
@@ -28,13 +23,14 @@ def spreads(planner: Planner) -> Floats:
     return np.asarray(slope / (planner.accuracies * (1 - planner.accuracies) * np.sqrt(planner.model.precision)))
 
 
-def lessons(planner: Planner, seen: Ints, unseen: Ints, stake: float, growth: float, rng: np.random.Generator) -> Ask:
+def lessons(planner: Planner, seen: Ints, unseen: Ints, weight: float, growth: float, rng: np.random.Generator) -> Ask:
     """Test workers on the most telling of the `seen` tasks, for the sake of the `unseen`.
 
-    `growth` caps by how much one round may multiply what is known of a worker.
+    `weight` is what a unit of error rate costs a task. `growth` caps how far one round may
+    multiply what is known of a worker.
     """
     view, model = planner.view, planner.model
-    regrets = _PAYOFF * len(unseen) * _regrets(planner, unseen, error_weight(planner, stake), rng)
+    regrets = _PAYOFF * len(unseen) * _regrets(planner, unseen, weight, rng)
     checked = view.expert_labels[seen] >= 0
     tasks = np.append(seen[checked][:2000], seen[~checked & (model.index.votes[seen] > 0)][-1500:])
     information = _information(planner, tasks, regrets) * np.where(view.expert_labels[tasks] >= 0, 1, _UNLABELLED)
@@ -42,7 +38,8 @@ def lessons(planner: Planner, seen: Ints, unseen: Ints, stake: float, growth: fl
     candidates = planner.candidates(tasks[best], planner.unlimited[regrets[planner.unlimited] > 0])
     owners = best[candidates.owners]
     prices = planner.prices + 1e-4 * view.expert_price
-    worth = _worthwhile(candidates.workers, information[owners], regrets / prices, model.precision, growth)
+    most = np.where(view.slow, _FOR_PEOPLE, _TASKS)
+    worth = _worthwhile(candidates.workers, information[owners], regrets / prices, model.precision, growth, most)
     return Ask(tasks[owners[worth]], candidates.workers[worth], Purpose.LEARNING)
 
 
@@ -81,14 +78,17 @@ def _information(planner: Planner, tasks: Ints, regrets: Floats) -> Floats:
 
 
 @compiled
-def _worthwhile(workers: Ints, information: Floats, worth: Floats, precision: Floats, growth: float) -> Flags:
+def _worthwhile(
+    workers: Ints, information: Floats, worth: Floats, precision: Floats, growth: float, most: Ints
+) -> Flags:
     """Regret falls as one over precision. Take each answer in turn if it removes more regret than its price."""
     keep, gained = np.zeros(len(workers), np.bool_), np.zeros(len(precision))
     for i in range(len(workers)):
         worker = workers[i]
         now = precision[worker] + gained[worker]
         saving = worth[worker] * precision[worker] * (1 / now - 1 / (now + information[i]))
-        if saving > 1 and now < growth * precision[worker]:
+        if saving > 1 and now < growth * precision[worker] and most[worker]:
+            most[worker] -= 1
             keep[i] = True
             gained[worker] += information[i]
     return keep

@@ -1,8 +1,8 @@
 """What to do with one task: release it, leave it to the expert, or buy another answer.
 
 One number, the price of an expected error, decides. A task whose best label has risk r costs
-`min(expert, audit rate * expert + error price * r)` to finish. An answer is bought if that lowers the expected cost, looking
-several answers ahead, since one alone often cannot change the label. Many error prices share one tree of answers.
+`min(expert, audit rate * expert + error price * r)` to finish. An answer is bought if that lowers the expected cost,
+looking several answers ahead, since one alone often cannot change the label. Many error prices share one tree.
 """
 
 from typing import NamedTuple

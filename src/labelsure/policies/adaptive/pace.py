@@ -11,10 +11,10 @@ from labelsure.codes import EXPERT, WITHDRAWN
 from labelsure.policies.view import View
 
 _PILOT = 0.4  # times the square root of the number of tasks
-_GROWTH = 1.3
-_FIRST_RELEASE = 0.06  # the share of the tasks to see before the strikes are chosen
-_STRIDE = 0.35  # the share of the remaining strikes that one round may risk
-_LEARNING = 2.0
+_GROWTH = 1.5
+_FIRST_RELEASE = 0.04  # the share of the tasks to see before the strikes are chosen
+_STRIDE = 0.42  # the share of the remaining strikes that one round may risk
+_LEARNING = 2.6
 
 _TRIPS = 10  # by the last of which all is released; the expert may then need one more
 _WAVES = 5  # with slow workers
@@ -29,6 +29,7 @@ class Pace:
     stride: float
     learning: float  # by how much a round may multiply what is known of a worker
     hurried: bool = False  # every round is a round trip, so nothing that could be done now is put off
+    patient: bool = False  # only releases mean a round trip, so they wait while there is much to buy
     last_call: bool = False
 
     @classmethod
@@ -37,7 +38,15 @@ class Pace:
         if (view.slow & view.available).any():
             trips = _trips(view)
             front = int(first * (view.tasks / first) ** min(1, trips / _WAVES) + 0.5)
-            return cls(min(front, view.tasks), trips > 1, True, _stride(trips), _LEARNING**3, True, trips >= _TRIPS - 1)
+            return cls(
+                min(front, view.tasks),
+                trips > 1,
+                True,
+                _stride(trips),
+                _LEARNING**3,
+                hurried=True,
+                last_call=trips >= _TRIPS - 1,
+            )
 
         before, front = (min(view.tasks, int(first * _GROWTH ** min(view.round - i, 99))) for i in (2, 1))
         ripe = view.plan is not None or front >= _FIRST_RELEASE * view.tasks
@@ -45,7 +54,7 @@ class Pace:
             return cls(front, ripe, True, _STRIDE, _LEARNING)
         trips = _trips(view)
         gate = front == view.tasks or any(before < share * view.tasks <= front for share in _EXPERT_GATES)
-        return cls(front, ripe and gate, gate, _stride(trips), _LEARNING, False, trips >= _TRIPS - 1)
+        return cls(front, ripe and gate, gate, _stride(trips), _LEARNING, patient=True, last_call=trips >= _TRIPS - 1)
 
 
 def pilot_size(view: View) -> int:

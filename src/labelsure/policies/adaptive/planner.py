@@ -39,7 +39,7 @@ class Planner:
         self.unlimited = np.flatnonzero(view.reach.unlimited & view.available)
         error_costs = np.outer([0.03, 0.3, 3], view.expert_price * (1 - self.accuracies[self.unlimited]))
         ranks = (self.prices[self.unlimited] + error_costs).argsort(1).argsort(1).min(0)
-        self._shortlist = self.unlimited[ranks.argsort(kind="stable")[: round(_SHORTLIST)]]
+        self._shortlist = self.unlimited[ranks.argsort(kind="stable")[:_SHORTLIST]]
 
     def alike(self, tasks: Ints) -> tuple[Ints, Ints, Ints]:
         """One task of each kind, the kind of each task, and the size of each kind."""
@@ -85,8 +85,8 @@ class Planner:
     def _open(self, tasks: Ints, sizes: Ints, workers: Ints, terms: Terms) -> Floats:
         """What is expected of asking each worker first.
 
-        With no answer yet there are no likely classes to focus on, so plan onward from each possible answer: from all of
-        them for a common kind of task, and from a few for a rare one.
+        With no answer yet there are no likely classes to focus on, so plan onward from each possible answer: from all
+        of them for a common kind of task, and from a few for a rare one.
         """
         prior, hit, slip, _ = self.model.tables
         slots = prior.shape[1]

@@ -1,0 +1,37 @@
+"""Starting a job: whether workers can save anything at all, and the first look at them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from labelsure.arrays import Ints
+from labelsure.audit import Plan
+from labelsure.codes import Purpose
+from labelsure.policies.adaptive.pace import pilot_size
+from labelsure.policies.base import Ask
+from labelsure.policies.sampling import random_workers
+from labelsure.policies.view import View
+
+_PILOT_ANSWERS = 5  # a task
+_BREAK_EVEN = 0.85  # of the expert alone
+
+
+def can_gain(view: View) -> bool:
+    """Not if the pilot, the fewest audits and the cheapest answer would already cost about as much as the expert."""
+    if view.round or not view.expert_price:
+        return view.expert_price > 0
+    cheapest = 0 if len(view.answers.task) else view.prices[view.available].min(initial=np.inf)
+    audits = Plan.of(1, view.allowed, view.target.risk).rate
+    return bool(pilot_size(view) / view.tasks + audits + cheapest / view.expert_price < _BREAK_EVEN)
+
+
+def pilot(view: View, shuffled: Ints, rng: np.random.Generator) -> list[Ask]:
+    """A few random tasks, for the expert and for several workers each. The expert's held labels count toward them."""
+    size = pilot_size(view)
+    tasks = np.append(np.flatnonzero(view.expert_labels >= 0), shuffled[view.undecided[shuffled]][:size])[:size]
+    cheap = view.available & (view.prices < view.expert_price)
+    usual = view.prices[cheap].sum() / max(1, cheap.sum())
+    count = int(view.expert_price / max(usual, view.expert_price / (_PILOT_ANSWERS + 0.5)))
+    pairs = random_workers(replace(view, available=cheap), tasks, np.full(len(tasks), count), rng)
+    asks = Ask.expert(tasks[view.undecided[tasks]], Purpose.PILOT), Ask(*pairs, Purpose.PILOT)
+    return [ask for ask in asks if len(ask.tasks)]

@@ -1,0 +1,97 @@
+"""One round: what an error is worth now, and the answers, lessons and releases that follow from it."""
+
+import numpy as np
+
+from labelsure.arrays import Floats, Ints
+from labelsure.audit import Plan, usual_strikes
+from labelsure.codes import EXPERT, Purpose
+from labelsure.policies.adaptive import moves
+from labelsure.policies.adaptive.allowance import Menu
+from labelsure.policies.adaptive.lessons import lessons
+from labelsure.policies.adaptive.lookahead import LEAVE
+from labelsure.policies.adaptive.pace import Pace, pilot_size
+from labelsure.policies.adaptive.planner import Planner, Plans
+from labelsure.policies.base import Ask, Decision, Outlook, Release
+
+_SMALLEST_STRIDE = 0.4  # in strikes
+_DISPUTES = 0.4  # the most that one round may send to the expert to learn from, in pilots
+_FREE_DISPUTES = 0.9  # the share sent early of those that the expert would get in the end anyway
+_PAID_DISPUTES = 0.05  # those sent besides, in pilots
+_DISPUTES_UNTIL = 0.5
+
+
+class Round:
+    def __init__(self, planner: Planner, shuffled: Ints, rng: np.random.Generator) -> None:
+        self.planner, self.view, self._shuffled, self._rng = planner, planner.view, shuffled, rng
+        view = planner.view
+        self.undecided = shuffled[view.undecided[shuffled]]
+        plan = view.plan or Plan.of(usual_strikes(view.allowed), view.allowed, view.target.risk)
+        self._menu = Menu.of(planner, self.undecided, plan.rate, rng)
+        self._errors_seen = len(planner.model.index.checked) * view.target.max_error
+        self._plan = view.plan or self._menu.choose_plan(view, self._errors_seen)
+        self._strikes = self._plan.strikes - view.strikes
+        self.prospect = self._menu.prospect(self._plan.rate, self._strikes)
+
+    @property
+    def error_weight(self) -> float:
+        """What a unit of error rate in a first worker costs a task, if all cost beyond the audit is due to errors."""
+        view, rate, prospect = self.view, self._plan.rate, self.prospect
+        cost = (prospect.cost + prospect.error_price * self._strikes / rate) / len(self.undecided)
+        accuracies = self.planner.accuracies[view.available] if view.available.any() else 0
+        best = np.quantile(accuracies, 1 if len(self.planner.unlimited) else 0.8)
+        return float(np.clip(cost - rate * view.expert_price, 0, view.expert_price) / (1 - best))
+
+    def outlook(self) -> Outlook:
+        return self._menu.outlook(self._plan.rate, self._strikes, self._errors_seen)
+
+    def decide(self, pace: Pace) -> Decision | None:
+        """None if nothing is to be done at this pace."""
+        planner, view, index = self.planner, self.view, self.planner.model.index
+        seen, unseen = np.split(self._shuffled, [pace.front])
+        tasks = self.undecided[: np.count_nonzero(view.undecided[seen])] if len(unseen) else self.undecided
+        examples, kinds, sizes = planner.alike(tasks)
+        optimism = planner.model.optimism
+        prices = optimism * self.prospect.error_price * moves.price_band(pace, view.tasks)
+        plans = planner.plan(examples, sizes, prices, self._plan.rate)
+        fresh = index.votes[examples] == 0
+        room = max(pace.stride * self._strikes, _SMALLEST_STRIDE) / self._plan.rate / optimism
+        left = self.prospect.left / len(self.undecided)
+
+        if len(unseen):
+            hopeful = pace.front < (1 - left) * view.tasks
+            move = moves.while_waves_grow(plans, fresh, hopeful, self.prospect.error_price / view.expert_price)
+        else:
+            move = moves.at_the_end(plans, fresh, sizes, pace, room)
+        bought = np.flatnonzero(move.workers[kinds] >= 0)[: move.most]
+        asks = [Ask(tasks[bought], move.workers[kinds[bought]], Purpose.ROUTING)]
+        if len(unseen) and view.available.any():
+            asks.append(_without(lessons(planner, seen, unseen, self.error_weight, pace.learning, self._rng), asks[0]))
+        if pace.may_ask_expert and pace.front < _DISPUTES_UNTIL * view.tasks:
+            asks.append(self._disputes(tasks, np.where(fresh, 0, _leave_risks(plans))[kinds], left * pace.front))
+
+        safe = moves.safest(plans.risk, move.release & pace.may_release, kinds, np.inf if move.rest else room)
+        if not any(len(ask.tasks) for ask in asks) and (len(unseen) or not len(safe)):
+            return None
+        return Decision(
+            asks, Release(tasks[safe], index.labels(tasks[safe], plans.slot[kinds[safe]]), self._plan.strikes)
+        )
+
+    def _disputes(self, tasks: Ints, risks: Floats, foreseen: float) -> Ask:
+        """The expert's labels on the riskiest tasks teach the most, and most of those would go to them anyway."""
+        answers = self.view.answers
+        size = pilot_size(self.view) * (3 if self.view.slow_expert else 1)
+        sent = np.count_nonzero((answers.worker == EXPERT) & (answers.purpose == Purpose.LEARNING))
+        count = min(_DISPUTES * size, max(_FREE_DISPUTES * foreseen - sent, 0) + _PAID_DISPUTES * size)
+        disputed = np.flatnonzero(risks)
+        disputed = disputed[np.argsort(-risks[disputed])[: int(count + self._rng.random())]]
+        return Ask.expert(tasks[disputed], Purpose.LEARNING)
+
+
+def _leave_risks(plans: Plans) -> Floats:
+    return np.where(plans.actions[:, moves.EXPECTED] == LEAVE, plans.risk, 0)
+
+
+def _without(ask: Ask, other: Ask) -> Ask:
+    own, taken = (each.tasks.astype(np.int64) << 32 | each.workers for each in (ask, other))
+    new = ~np.isin(own, taken[np.isin(other.tasks, ask.tasks)])
+    return Ask(ask.tasks[new], ask.workers[new], ask.purpose)
