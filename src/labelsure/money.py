@@ -41,6 +41,8 @@ def to_decimal(units: int) -> Decimal:
 
 def total(units: Ints) -> int:
     """Add up exactly. NumPy's own sum would wrap around at about nine million."""
+    if int(units.max(initial=0)) * len(units) < 2**63:
+        return int(units.sum())
     return (int((units >> 31).sum()) << 31) + int((units & (2**31 - 1)).sum())
 
 

@@ -1,13 +1,9 @@
 """The one ask/tell loop under every policy and every interface. It keeps the audit and the budget."""
 
-import hashlib
-import math
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from labelsure import audit, money
 from labelsure.arrays import Floats, Ints
@@ -15,12 +11,12 @@ from labelsure.auctions.calls import Call
 from labelsure.auctions.sealed import Auction
 from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Presence, Purpose
 from labelsure.engine import events, rules
+from labelsure.engine.batch import Batch
+from labelsure.engine.requests import pair_keys, span
 from labelsure.engine.state import State
+from labelsure.engine.viewing import view_of
 from labelsure.errors import InputError
 from labelsure.policies import Ask, Outlook, Policy, Release, View
-from labelsure.policies.view import Answers
-
-_Array = TypeVar("_Array", bound=NDArray[Any])
 
 
 class Stop(Enum):
@@ -83,8 +79,8 @@ class Engine:
 
     def hold(self, tasks: Ints, workers: Ints, labels: Ints, confidences: Floats) -> int:
         """Add answers that are already paid for. A pair counts once; return how many were new."""
-        _, first = np.unique(self.state.requests.key(tasks, workers), return_index=True)
-        new = first[self.state.requests.find(tasks[first], workers[first]) < 0]
+        _, first = np.unique(pair_keys(tasks, workers), return_index=True)
+        new = first[self.state.requests.fresh(tasks[first], workers[first])]
         if len(new):
             self._record(events.Held(tasks[new], workers[new], labels[new], confidences[new]))
         return len(new)
@@ -107,15 +103,16 @@ class Engine:
 
         `costs` may be less than the requests' prices, but are never counted as more.
         """
-        rows = self.state.requests.rows
-        _, first = np.unique(ids, return_index=True)
-        new = first[rows.label[ids[first]] == OPEN]
-        if len(new):
-            prices = rows.price[ids[new]]
-            sure = np.full(len(new), np.nan, np.float32) if confidences is None else confidences[new]
-            paid = prices if costs is None else np.minimum(costs[new], prices)
-            self._record(events.Answered(ids[new], labels[new], sure, paid))
-        return len(new)
+        rows, at = self.state.requests.rows, span(ids)
+        sure = np.full(len(ids), np.nan, np.float32) if confidences is None else confidences
+        paid = rows.price[at].copy() if costs is None else costs.clip(0, rows.price[at])
+        if not (isinstance(at, slice) and (rows.label[at] == OPEN).all()):  # else all are new
+            _, first = np.unique(ids, return_index=True)
+            new = first[rows.label[ids[first]] == OPEN]
+            ids, labels, sure, paid = ids[new], labels[new], sure[new], paid[new]
+        if len(ids):
+            self._record(events.Answered(ids, labels, sure, paid))
+        return len(ids)
 
     def withdraw(self, ids: Ints) -> None:
         """Give up on workers' open requests, so that others can be asked. The expert's are never withdrawn."""
@@ -126,11 +123,10 @@ class Engine:
 
     def reassign(self, ids: Ints, workers: Ints) -> None:
         """Pass workers' open requests to others, each at a posted price that is no higher than the request's."""
-        rows = self.state.requests.rows
-        tasks, prices = rows.task[ids], np.array(self.state.pool.prices, np.int64)[workers]
-        rules.check_asks(self.state, tasks, workers)
+        rules.check_reassignment(self.state, ids, workers)
+        rows, prices = self.state.requests.rows, self.state.pool.units[workers]
         self.withdraw(ids)
-        self._record(events.Requested(self.state.round, tasks, workers, prices, rows.purpose[ids]))
+        self._record(events.Requested(self.state.round, rows.task[ids], workers, prices, rows.purpose[ids]))
 
     def reopen(self, ids: Ints) -> Ints:
         """Return ids under which answers to these requests can be told, even if they come after a withdrawal.
@@ -139,6 +135,8 @@ class Engine:
         """
         requests = self.state.requests
         rows = requests.rows
+        if not (rows.label[ids] == WITHDRAWN).any():
+            return ids
         tasks, workers = rows.task[ids], rows.worker[ids]
         latest = requests.find(tasks, workers)
         late = np.unique(latest[rows.label[latest] == WITHDRAWN])
@@ -156,36 +154,18 @@ class Engine:
     @property
     def done(self) -> bool:
         state = self.state
-        return not state.open and not state.undecided.any() and not any(len(ask.tasks) for ask in self._owed())
+        return not state.open and not state.undecided.any() and not any(len(ask.tasks) for ask in rules.owed(state))
 
     def view(self) -> View:
-        state, job, members = self.state, self.state.job, self.state.pool.members
-        return View(
-            tasks=job.tasks,
-            labels=job.labels,
-            target=job.target,
-            seed=int.from_bytes(hashlib.sha256(b"policy" + state.secret).digest()[:8], "big"),
-            round=state.round,
-            prices=np.array([price / money.UNIT for price in state.pool.prices], float),
-            available=state.pool.available,
-            reach=state.pool.reach,
-            slow=np.array([member.slow for member in members], bool),
-            bidders=np.array([member.bidder for member in members], bool),
-            wage_floor=money.to_float(self.auction.wage_floor),
-            expert_price=money.to_float(state.expert_price),
-            slow_expert=job.slow_expert,
-            budget_left=math.inf if self.budget is None else money.to_float(self.budget - state.spent - state.reserved),
-            answers=Answers._make(map(_read_only, state.requests.rows)),
-            expert_labels=_read_only(state.expert_labels),
-            undecided=_read_only(state.undecided),
-            plan=state.plan,
-            strikes=state.standing.strikes,
-            released=len(state.releases),
-        )
+        return view_of(self.state, self.auction.wage_floor, self._budget_left)
+
+    @property
+    def _budget_left(self) -> int | None:
+        return None if self.budget is None else self.budget - self.state.spent - self.state.reserved
 
     def _step(self) -> None:
         # The policy waits until the expert has what the audit requires, so it never acts on a coin without its verdict.
-        if self._request(self._owed()):
+        if self._request(rules.owed(self.state)):
             return
         decision = self.policy.decide(self.view())
         if decision.call is not None and self._call(decision.call):
@@ -196,21 +176,10 @@ class Engine:
             self._record(events.Remarked(decision.remark))
         released = decision.release is not None and self._release(decision.release)
         if decision.asks:
-            tasks, workers, _ = _columns(decision.asks)
+            tasks, workers, _ = Batch.of(decision.asks)
             rules.check_asks(self.state, tasks, workers)
-        if not self._request([*self._owed(), *decision.asks]) and not released:
+        if not self._request([*rules.owed(self.state), *decision.asks]) and not released:
             self._request([Ask.expert(np.flatnonzero(self.state.undecided))])
-
-    def _owed(self) -> list[Ask]:
-        """What the expert must be asked whatever the policy wants: audits, and after the last strike all the rest."""
-        state, void_from = self.state, self.state.standing.void_from
-        audits = state.releases[state.audits if void_from is None else state.audits[state.audits < void_from]]
-        owed = [Ask.expert(audits[state.expert_labels[audits] == UNASKED], Purpose.AUDIT)]
-        if void_from is not None:
-            rest = state.expert_labels == UNASKED
-            rest[state.releases[:void_from]] = False
-            owed.append(Ask.expert(np.flatnonzero(rest)))
-        return owed
 
     def _release(self, release: Release) -> bool:
         state = self.state
@@ -226,37 +195,38 @@ class Engine:
 
     def _request(self, asks: Sequence[Ask]) -> bool:
         """Make as many of the requests as the limits allow, in their order, and say whether any was wanted."""
-        state = self.state
-        tasks, workers, purposes = _columns(asks)
-        if not len(tasks):
+        if not any(len(ask.tasks) for ask in asks):
             return False
-        if (workers == EXPERT).any() and self._beyond_expert_limits(workers, purposes):
+        batch = Batch.of(asks)
+        if (batch.workers == EXPERT).any() and self._beyond_expert_limits(batch):
             self.stopped = Stop.EXPERT_LIMIT
             return True
-        posted = np.array([*state.pool.prices, state.expert_price], np.int64)  # EXPERT is -1: the last
-        prices = self._quote(tasks, workers, posted[workers])
-        count = self._affordable(prices)
-        if not count:
+        if self.budget is not None:
+            batch = batch.head(self._affordable(self._prices(batch)))
+        if not len(batch.tasks):
             self.stopped = Stop.BUDGET
             return True
-        # Sorted, so that a request's place does not tell the expert which are audits.
-        order = np.argsort(state.requests.key(tasks[:count], workers[:count]))
-        self._record(events.Requested(state.round + 1, tasks[order], workers[order], prices[order], purposes[order]))
+        batch = batch.sorted()  # so that a request's place does not tell the expert which are audits
+        prices = self._prices(batch)
+        self._record(events.Requested(self.state.round + 1, batch.tasks, batch.workers, prices, batch.purposes))
         return True
 
-    def _beyond_expert_limits(self, workers: Ints, purposes: Ints) -> bool:
-        self.expert_wanted = int((self.state.expert_labels != UNASKED).sum() + (workers == EXPERT).sum())
+    def _prices(self, batch: Batch) -> Ints:
+        posted = np.append(self.state.pool.units, self.state.expert_price)  # EXPERT is -1: the last
+        return self._quote(batch.tasks, batch.workers, posted.take(batch.workers))
+
+    def _beyond_expert_limits(self, batch: Batch) -> bool:
+        self.expert_wanted = int((self.state.expert_labels != UNASKED).sum() + (batch.workers == EXPERT).sum())
         if self.expert_limit is not None and self.expert_wanted > self.expert_limit:
             return True
-        if self.leftover_limit is None or not (left := (purposes == Purpose.LEFT_TO_EXPERT).sum()):
+        if self.leftover_limit is None or not (left := (batch.purposes == Purpose.LEFT_TO_EXPERT).sum()):
             return False
         return bool(left + (self.state.requests.rows.purpose == Purpose.LEFT_TO_EXPERT).sum() > self.leftover_limit)
 
     def _affordable(self, prices: Ints) -> int:
-        if self.budget is None:
+        if (room := self._budget_left) is None or money.total(prices) <= room:
             return len(prices)
-        room = self.budget - self.state.spent - self.state.reserved
-        return len(prices) if money.total(prices) <= room else int((np.cumsum(prices, dtype=object) <= room).sum())
+        return int((np.cumsum(prices, dtype=object) <= room).sum())
 
     def _call(self, call: Call) -> bool:
         pool = self.state.pool
@@ -280,17 +250,3 @@ class Engine:
     def _record(self, event: events.Event) -> None:
         self._journal(event)
         self.state.apply(event)
-
-
-def _columns(asks: Sequence[Ask]) -> tuple[Ints, Ints, Ints]:
-    return (
-        np.concatenate([ask.tasks for ask in asks], dtype=np.int32),
-        np.concatenate([ask.workers for ask in asks], dtype=np.int32),
-        np.repeat(np.array([ask.purpose for ask in asks], np.int8), [len(ask.tasks) for ask in asks]),
-    )
-
-
-def _read_only(array: _Array) -> _Array:
-    view = array.view()
-    view.flags.writeable = False
-    return view

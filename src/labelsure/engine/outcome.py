@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labelsure import money
-from labelsure.arrays import Flags, Ints
+from labelsure.arrays import Flags, Ints, read_only
 from labelsure.audit import Plan
 from labelsure.codes import SKIPPED, UNASKED, Purpose, Settled
 from labelsure.engine.core import Engine, Stop
@@ -38,7 +38,8 @@ class Outcome:
         labels = np.where(settled == Settled.RELEASED, state.frozen, state.expert_labels)
         labels[settled == Settled.NOT_YET] = UNASKED
         given = rows.label >= SKIPPED
-        answers = Answers._make(column[given] for column in rows)
+        # A row with an answer never changes, so if all have one, they need no copy.
+        answers = Answers._make(map(read_only, rows) if given.all() else (column[given] for column in rows))
         reason = _reason(engine, int((settled == Settled.NOT_YET).sum()))
         frozen = state.frozen.copy()
         return cls(state.job, labels, settled, frozen, answers, state.spent, state.plan, reason, state.remark)
@@ -54,7 +55,7 @@ class Outcome:
     @property
     def bill(self) -> dict[Purpose, int]:
         purposes = [purpose for purpose in Purpose if purpose != Purpose.HELD]
-        return {purpose: money.total(self.answers.price[self.answers.purpose == purpose]) for purpose in purposes}
+        return {purpose: money.total(self.answers.price[self.answers.purpose == purpose.value]) for purpose in purposes}
 
 
 def _reason(engine: Engine, unsettled: int) -> str | None:

@@ -1,17 +1,17 @@
 """Every request ever made, and its answer, as growing columns."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from labelsure.arrays import Ints
-from labelsure.codes import OPEN
+from labelsure.arrays import Flags, Ints
+from labelsure.codes import OPEN, WITHDRAWN
 from labelsure.policies.view import Answers
 
 _TYPES = ("i4", "i4", "i4", "f4", "i8", "i1", "i4")  # in the order of the fields of Answers
 
 
 class Requests:
-    def __init__(self, tasks: int) -> None:
-        self._tasks = tasks
+    def __init__(self) -> None:
         self._columns = [np.empty(0, kind) for kind in _TYPES]
         self._size = 0
         self._keys: Ints = np.empty(0, np.int64)  # sorted; brought up to date only when someone searches
@@ -25,11 +25,12 @@ class Requests:
         """A request's id is its row. Valid until the next `append`."""
         return Answers(*(column[: self._size] for column in self._columns))
 
-    def append(self, rows: Answers) -> None:
-        start, stop = self._size, self._size + len(rows.task)
-        for i, new in enumerate(rows):
+    def append(self, tasks: Ints, *others: ArrayLike) -> None:
+        """Add rows, given as the fields of Answers. A single value fills its column."""
+        start, stop = self._size, self._size + len(tasks)
+        for i, new in enumerate([tasks, *others]):
             if stop > len(self._columns[i]):
-                grown = np.empty(2 * stop, self._columns[i].dtype)
+                grown = np.empty(4 * stop, self._columns[i].dtype)  # it takes up memory only as it fills
                 grown[:start] = self._columns[i][:start]
                 self._columns[i] = grown
             self._columns[i][start:stop] = new
@@ -38,24 +39,37 @@ class Requests:
     def open(self) -> Ints:
         return np.flatnonzero(self.rows.label == OPEN)
 
-    def key(self, tasks: Ints, workers: Ints | int) -> Ints:
-        """One number per pair, which sorts by worker and then by task."""
-        return np.asarray(workers, np.int64) * self._tasks + tasks
-
     def find(self, tasks: Ints, workers: Ints | int) -> Ints:
         """The id of the latest request for each pair, or -1."""
         if not self._size or not len(tasks):
             return np.full(len(tasks), -1)
         self._index()
-        keys = self.key(tasks, workers)
+        keys = pair_keys(tasks, workers)
         places = np.searchsorted(self._keys, keys, side="right") - 1
         return np.where(self._keys[places] == keys, self._ids[places], -1)
+
+    def fresh(self, tasks: Ints, workers: Ints) -> Flags:
+        """Which pairs have neither an answer nor an open request."""
+        latest = self.find(tasks, workers)
+        fresh = latest < 0
+        fresh[~fresh] = self.rows.label[latest[~fresh]] == WITHDRAWN
+        return fresh
 
     def _index(self) -> None:
         start = len(self._keys)
         if start < self._size:
-            keys = self.key(self.rows.task[start:], self.rows.worker[start:])
+            keys = pair_keys(self.rows.task[start:], self.rows.worker[start:])
             order = np.argsort(keys, kind="stable")
             places = np.searchsorted(self._keys, keys[order], side="right")
             self._keys = np.insert(self._keys, places, keys[order])
             self._ids = np.insert(self._ids, places, start + order)
+
+
+def pair_keys(tasks: Ints, workers: Ints | int) -> Ints:
+    """One number per pair, which sorts by worker and then by task."""
+    return (np.asarray(workers, np.int64) << 32) + tasks
+
+
+def span(ids: Ints) -> Ints | slice:
+    """An index for these ids. They mostly follow one another, and a slice is then several times quicker."""
+    return slice(ids[0], ids[-1] + 1) if len(ids) and (ids[1:] - ids[:-1] == 1).all() else ids

@@ -1,12 +1,25 @@
-"""What the engine refuses to do for a policy."""
+"""What the engine insists on, and what it refuses, whatever a policy or a caller wants."""
 
 import numpy as np
 
 from labelsure.arrays import Ints
-from labelsure.codes import EXPERT, WITHDRAWN
+from labelsure.codes import EXPERT, OPEN, UNASKED, Purpose
+from labelsure.engine.requests import pair_keys
 from labelsure.engine.state import State
-from labelsure.errors import PolicyError
-from labelsure.policies import Release
+from labelsure.errors import InputError, PolicyError
+from labelsure.policies import Ask, Release
+
+
+def owed(state: State) -> list[Ask]:
+    """What the expert must be asked: audits, and after the last strike all the rest."""
+    void_from = state.standing.void_from
+    audits = state.releases[state.audits if void_from is None else state.audits[state.audits < void_from]]
+    asks = [Ask.expert(audits[state.expert_labels[audits] == UNASKED], Purpose.AUDIT)]
+    if void_from is not None:
+        rest = state.expert_labels == UNASKED
+        rest[state.releases[:void_from]] = False
+        asks.append(Ask.expert(np.flatnonzero(rest)))
+    return asks
 
 
 def check_release(state: State, release: Release) -> None:
@@ -19,16 +32,27 @@ def check_release(state: State, release: Release) -> None:
 
 def check_asks(state: State, tasks: Ints, workers: Ints) -> None:
     _require(len(tasks) == len(workers), "asked with tasks and workers of different lengths")
-    expert = workers == EXPERT
+    pool, expert = state.pool, workers == EXPERT
     hired = workers[~expert]
-    _require(_within(tasks, state.job.tasks) and _within(hired, len(state.pool)), "named an unknown task or worker")
+    _require(_within(tasks, state.job.tasks) and _within(hired, len(pool)), "named an unknown task or worker")
     _require(state.undecided[tasks[expert]].all(), "gave the expert a task that was already decided")
-    _require(state.pool.available[hired].all(), "asked a worker who is not available")
-    _require(state.pool.reach.allows(tasks[~expert], hired).all(), "asked a worker about a task beyond their limit")
-    touched = state.touched[tasks]
-    earlier = state.requests.find(tasks[touched], workers[touched])
-    fresh = (state.requests.rows.label[earlier[earlier >= 0]] == WITHDRAWN).all()
-    _require(fresh and _distinct(state.requests.key(tasks, workers)), "asked a worker the same task twice")
+    _require(pool.available.all() or pool.available[hired].all(), "asked a worker who is not available")
+    within_reach = pool.reach.unlimited.all() or pool.reach.allows(tasks[~expert], hired).all()
+    _require(within_reach, "asked a worker about a task beyond their limit")
+    touched = state.touched.take(tasks)
+    fresh = state.requests.fresh(tasks[touched], workers[touched]).all()
+    _require(fresh and _distinct(pair_keys(tasks, workers)), "asked a worker the same task twice")
+
+
+def check_reassignment(state: State, ids: Ints, workers: Ints) -> None:
+    """Anything else could take the place of an audit, or spend more than was set aside."""
+    rows = state.requests.rows
+    among_workers = (rows.worker[ids] != EXPERT) & (workers != EXPERT)
+    if not (_distinct(ids) and among_workers.all() and (rows.label[ids] == OPEN).all()):
+        raise InputError("Only a worker's open request can be passed on, once, and not to the expert.")
+    check_asks(state, rows.task[ids], workers)
+    if (state.pool.units[workers] > rows.price[ids]).any():
+        raise InputError("A request cannot be passed to a worker who costs more.")
 
 
 def _within(codes: Ints, count: int) -> bool:
@@ -36,7 +60,8 @@ def _within(codes: Ints, count: int) -> bool:
 
 
 def _distinct(codes: Ints) -> bool:
-    return bool(np.diff(np.sort(codes)).all())
+    rising = np.sort(codes)
+    return bool((rising[1:] != rising[:-1]).all())
 
 
 def _require(holds: bool | np.bool_, deed: str) -> None:

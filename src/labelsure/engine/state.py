@@ -6,10 +6,10 @@ import numpy as np
 
 from labelsure import audit, money
 from labelsure.arrays import Flags, Ints
-from labelsure.codes import EXPERT, OPEN, UNASKED, WITHDRAWN, Presence, Purpose
+from labelsure.codes import EXPERT, OPEN, UNASKED, WITHDRAWN, Purpose
 from labelsure.engine import events
-from labelsure.engine.requests import Requests
-from labelsure.policies.view import Answers, Reach
+from labelsure.engine.pool import Pool
+from labelsure.engine.requests import Requests, span
 from labelsure.target import Target
 
 
@@ -24,43 +24,13 @@ class Job:
     audited: bool = True
 
 
-class Pool:
-    """The workers, by code."""
-
-    def __init__(self, tasks: int) -> None:
-        self.members: list[events.Joined] = []
-        self.prices: list[int] = []
-        self.presence: list[Presence] = []
-        self._tasks = tasks
-        self._reach: Reach | None = None
-
-    def __len__(self) -> int:
-        return len(self.members)
-
-    def add(self, member: events.Joined) -> None:
-        self.members.append(member)
-        self.prices.append(member.price)
-        self.presence.append(Presence.HERE)
-        self._reach = None
-
-    @property
-    def available(self) -> Flags:
-        return np.array([presence == Presence.HERE for presence in self.presence], bool)
-
-    @property
-    def reach(self) -> Reach:
-        if self._reach is None:
-            self._reach = Reach(self._tasks, [member.tasks for member in self.members])
-        return self._reach
-
-
 class State:
     def __init__(self, job: Job, expert_price: int, secret: bytes) -> None:
         self.job = job
         self.secret = secret
         self.expert_price = expert_price
         self.pool = Pool(job.tasks)
-        self.requests = Requests(job.tasks)
+        self.requests = Requests()
         self.round = 0
         self.open = 0  # requests not yet answered
         self.spent = 0
@@ -84,22 +54,22 @@ class State:
             case events.Priced(worker, price) if worker == EXPERT:
                 self.expert_price = price
             case events.Priced(worker, price):
-                self.pool.prices[worker] = price
+                self.pool.set_price(worker, price)
             case events.Moved(worker, presence):
-                self.pool.presence[worker] = presence
+                self.pool.move(worker, presence)
             case events.Held(tasks, workers, labels, confidences):
-                zeros = np.zeros(len(tasks), np.int32)
-                self._add(Answers(tasks, workers, labels, confidences, zeros, zeros + Purpose.HELD, zeros + self.round))
+                self.requests.append(tasks, workers, labels, confidences, 0, Purpose.HELD, self.round)
+                self._note(tasks, workers, labels)
             case events.Requested(number, tasks, workers, prices, purposes):
-                zeros = np.zeros(len(tasks), np.int32)
-                self._add(Answers(tasks, workers, zeros + OPEN, zeros + np.nan, prices, purposes, zeros + number))
+                self.requests.append(tasks, workers, OPEN, np.nan, prices, purposes, number)
+                self._note(tasks, workers, np.broadcast_to(OPEN, len(tasks)))
                 self.round = number
                 self.open += len(tasks)
                 self.reserved += money.total(prices)
             case events.Answered(ids, labels, confidences, costs):
-                self._close(ids, labels)
-                rows = self.requests.rows
-                rows.confidence[ids], rows.price[ids] = confidences, costs
+                rows, at = self.requests.rows, span(ids)
+                self._close(at, labels)
+                rows.confidence[at], rows.price[at] = confidences, costs
                 self.spent += money.total(costs)
             case events.Withdrawn(ids):
                 self._close(ids, np.full(len(ids), WITHDRAWN))
@@ -119,20 +89,19 @@ class State:
         tasks = self.releases[self.audits]
         return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
 
-    def _add(self, rows: Answers) -> None:
-        self.requests.append(rows)
-        self.touched[rows.task] = True
-        expert = rows.worker == EXPERT
-        self.undecided[rows.task[expert]] = False
-        self.expert_labels[rows.task[expert]] = rows.label[expert]
+    def _note(self, tasks: Ints, workers: Ints, labels: Ints) -> None:
+        self.touched.put(tasks, True)
+        expert = np.flatnonzero(workers == EXPERT)
+        self.undecided[tasks[expert]] = False
+        self.expert_labels[tasks[expert]] = labels[expert]
 
-    def _close(self, ids: Ints, labels: Ints) -> None:
+    def _close(self, at: Ints | slice, labels: Ints) -> None:
         rows = self.requests.rows
-        self.open -= len(ids)
-        self.reserved -= money.total(rows.price[ids])
-        rows.label[ids] = labels
-        expert = rows.worker[ids] == EXPERT
-        self.expert_labels[rows.task[ids[expert]]] = labels[expert]
+        self.open -= len(labels)
+        self.reserved -= money.total(rows.price[at])
+        rows.label[at] = labels
+        expert = np.flatnonzero(rows.worker[at] == EXPERT)
+        self.expert_labels[rows.task[at][expert]] = labels[expert]
 
     def _release(self, tasks: Ints, labels: Ints) -> None:
         start = len(self.releases)

@@ -44,19 +44,21 @@ class Evidence:
     def _learn(self, answers: Answers, new: slice) -> None:
         by_expert = answers.worker[new] == EXPERT
         rows = new.start + np.flatnonzero(by_expert)
-        pilot, held = (rows[answers.purpose[rows] == purpose] for purpose in (Purpose.PILOT, Purpose.HELD))
+        pilot, held = (rows[answers.purpose[rows] == purpose.value] for purpose in (Purpose.PILOT, Purpose.HELD))
         self._explored[answers.task[pilot]] = True
         for rows in (pilot, held):
             self._truth[answers.task[rows]] = answers.label[rows]
 
         given = new.start + np.flatnonzero(~by_expert & (answers.label[new] != WITHDRAWN))
         rows = np.concatenate([self.unchecked, given])
-        truth = self._truth.take(answers.task[rows])
+        truth = self._truth.take(answers.task.take(rows))
         checked = truth >= 0
-        self.unchecked, rows = rows[~checked], rows[checked]
+        self.unchecked = rows[~checked]
+        if len(self.unchecked):
+            rows, truth = rows[checked], truth[checked]
         if len(rows):
-            self._explored[answers.task[rows[answers.purpose[rows] == Purpose.HELD]]] = True
-            outcomes = 2 * answers.worker[rows] + (answers.label[rows] == truth[checked])
+            self._explored[answers.task[rows[answers.purpose.take(rows) == Purpose.HELD.value]]] = True
+            outcomes = 2 * answers.worker.take(rows) + (answers.label.take(rows) == truth)
             wrong, right = np.bincount(outcomes, minlength=2 * len(self.right)).reshape(-1, 2).T
             self.right += right
             self.answers += right + wrong

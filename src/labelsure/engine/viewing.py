@@ -1,0 +1,35 @@
+"""The part of a campaign's state that a policy may see."""
+
+import hashlib
+import math
+
+from labelsure import money
+from labelsure.arrays import read_only
+from labelsure.engine.state import State
+from labelsure.policies.view import Answers, View
+
+
+def view_of(state: State, wage_floor: int, budget_left: int | None) -> View:
+    job, pool = state.job, state.pool
+    return View(
+        tasks=job.tasks,
+        labels=job.labels,
+        target=job.target,
+        seed=int.from_bytes(hashlib.sha256(b"policy" + state.secret).digest()[:8], "big"),
+        round=state.round,
+        prices=pool.amounts.copy(),
+        available=pool.available.copy(),
+        reach=pool.reach,
+        slow=pool.slow.copy(),
+        bidders=pool.bidders.copy(),
+        wage_floor=money.to_float(wage_floor),
+        expert_price=money.to_float(state.expert_price),
+        slow_expert=job.slow_expert,
+        budget_left=math.inf if budget_left is None else money.to_float(budget_left),
+        answers=Answers._make(map(read_only, state.requests.rows)),
+        expert_labels=read_only(state.expert_labels),
+        undecided=read_only(state.undecided),
+        plan=state.plan,
+        strikes=state.standing.strikes,
+        released=len(state.releases),
+    )
