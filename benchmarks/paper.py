@@ -1,4 +1,7 @@
-"""One run of the scenario `paper`, against the same algorithm as a plain NumPy loop over the tasks."""
+"""One run of the scenario `paper`, against the same algorithm as a plain NumPy loop over the tasks.
+
+Neither side fits the model of the workers' accuracies that a report shows. `paper/command` includes it.
+"""
 
 from functools import partial
 
@@ -31,7 +34,7 @@ def ours(policy, tasks, solver="greedy"):
     learning = Scenario.load("paper").learning.model_dump() | {"solver": solver}
 
     def work(tasks):
-        study = simulate(Scenario.load("paper", tasks=tasks, learning=learning), [policy], seed=0)
+        study = simulate(Scenario.load("paper", tasks=tasks, learning=learning), [policy], seed=0, estimate=False)
         run = study.series[0].runs[0]
         return {"cost": run.cost, "explored": run.figures["exploration_tasks"]}
 

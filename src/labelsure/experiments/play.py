@@ -46,10 +46,12 @@ def play(
     audited: bool = True,
     auction: Auction | None = None,
     rates: Ints | None = None,
+    estimate: bool = True,
 ) -> tuple[Run, Outcome]:
     """Run the job to its end. The outcome is large, and is for working out further figures.
 
     `rates`, with the expert's last, are paid for each answer in place of the prices that the policy sees.
+    Without `estimate`, the workers' accuracies are left unknown: fitting them can take longer than the run.
     """
     job = Job(len(crowd.truth), crowd.labels, target, audited=audited and policy.promises)
     state = State(job, crowd.expert_price, new_secret(seed))
@@ -63,7 +65,8 @@ def play(
         spent.append(money.to_float(state.spent))
         if not len(ids):
             break
-        engine.tell(ids, *_answers(crowd, state.requests.rows.task[ids], state.requests.rows.worker[ids]))
+        rows = state.requests.rows
+        engine.tell(ids, *_answers(crowd, rows.task[ids[0] :], rows.worker[ids[0] :]))
 
     outcome = Outcome.of(engine)
     run = Run(
@@ -72,7 +75,7 @@ def play(
         assured=outcome.assured,
         bill={purpose.name.lower(): money.to_float(units) for purpose, units in outcome.bill.items()},
         expert_answers=int(np.count_nonzero(outcome.answers.worker == EXPERT)),
-        workers=_worker_figures(crowd, outcome),
+        workers=_worker_figures(crowd, outcome, estimate),
         cost_curve=np.interp(STAGES * job.tasks, settled, spent),
         remark=outcome.remark,
     )
@@ -85,21 +88,21 @@ def _settled(state: State) -> int:
 
 
 def _answers(crowd: Crowd, tasks: Ints, workers: Ints) -> tuple[Ints, Floats]:
-    labels, confidences = crowd.truth[tasks].astype(np.int32), np.full(len(tasks), np.nan, np.float32)
-    hired = workers != EXPERT
+    hired = slice(np.count_nonzero(workers == EXPERT), None)  # the expert's requests come first
+    labels, confidences = np.empty(len(tasks), np.int32), np.full(len(tasks), np.nan, np.float32)
+    labels[: hired.start] = crowd.truth[tasks[: hired.start]]
     labels[hired], sure = crowd.answer(tasks[hired], workers[hired])
     if sure is not None:
         confidences[hired] = sure
     return labels, confidences
 
 
-def _worker_figures(crowd: Crowd, outcome: Outcome) -> WorkerFigures:
+def _worker_figures(crowd: Crowd, outcome: Outcome, estimate: bool) -> WorkerFigures:
     answers, count = outcome.answers, len(crowd.members)
-    rows = answers.worker - EXPERT  # the expert's is row 0, and is dropped
+    rows = np.subtract(answers.worker, EXPERT, dtype=np.intp)  # the expert's is row 0, and is dropped
     used = np.bincount(rows, minlength=count + 1)[1:]
     pay = np.bincount(rows, answers.price, count + 1)[1:] / money.UNIT
     bids = np.array([np.nan if member.bid is None else money.to_float(member.bid) for member in crowd.members])
-    estimated = estimate_accuracies(
-        answers.task, answers.worker, answers.label, (outcome.job.tasks, count, crowd.labels)
-    )
+    shape = outcome.job.tasks, count, crowd.labels
+    estimated = estimate_accuracies(*answers[:3], shape) if estimate else np.full(count, np.nan)
     return WorkerFigures(used, pay, estimated, crowd.accuracies, bids, pay - bids * used)

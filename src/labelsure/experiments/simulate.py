@@ -30,14 +30,16 @@ def simulate(
     processes: int | None = None,
     scheduler: str | None = None,
     sweep_bids: bool = False,
+    estimate: bool = True,
     title: str = "Simulation",
 ) -> Study:
     """Run each policy, by default the scenario's, on the same draws of workers and answers.
 
     With `sweep_bids`, each policy's first run is also repeated with other bids from its busiest bidder.
+    With `estimate`, the workers' accuracies are fitted in that run, which is the one whose workers a report shows.
     """
     target, seed = Target.of(scenario.max_error, scenario.confidence), secrets.randbits(64) if seed is None else seed
-    work, policies = partial(_run, scenario), policies or scenario.policies
+    work, policies = partial(_run, scenario, estimate), policies or scenario.policies
     notes = [f"The workers are simulated. {scenario.description}".strip()]
     if any(isinstance(make_policy(policy), Learner) for policy in policies):
         notes.append("The paper's policies run here with no audit, to show where their own promise holds.")
@@ -57,8 +59,8 @@ def simulate(
     )
 
 
-def _run(scenario: Scenario, trial: Trial) -> Run:
-    return Simulation(scenario, trial).run()
+def _run(scenario: Scenario, estimate: bool, trial: Trial) -> Run:
+    return Simulation(scenario, trial).run(estimate=estimate and trial.seed[1] == 0)
 
 
 def _sweep(scenario: Scenario, job: tuple[Trial, int]) -> BidSweep:

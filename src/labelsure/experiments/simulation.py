@@ -43,7 +43,7 @@ class Simulation:
         drawn = resample(policy, bids, self.ceiling, rng, self.scenario.learning.resampling)
         return Resampling(*(np.where(workers.bidders, own, workers.costs) for own in (drawn.prices, drawn.rates)))
 
-    def play(self, prices: Floats, rates: Floats | None = None) -> tuple[Run, Outcome]:
+    def play(self, prices: Floats, rates: Floats | None = None, *, estimate: bool = False) -> tuple[Run, Outcome]:
         """Bidders seal their `prices` as bids. Or, with `rates`, all prices are posted and the rates are paid."""
         workers, scenario = self.workers, self.scenario
         ceiling, expert = money.to_units(self.ceiling), money.to_units(scenario.expert_price)
@@ -60,12 +60,14 @@ class Simulation:
             audited=not isinstance(self.policy, Learner),
             auction=Auction(money.to_units(scenario.wage_floor)),
             rates=None if rates is None else np.append(_units(rates), expert),
+            estimate=estimate,
         )
 
-    def run(self) -> Run:
+    def run(self, *, estimate: bool = False) -> Run:
         workers, learning = self.workers, self.scenario.learning
         drawn = self.resampled()
-        run, outcome = self.play(workers.costs) if drawn is None else self.play(drawn.prices, drawn.rates)
+        prices, rates = (workers.costs, None) if drawn is None else (drawn.prices, drawn.rates)
+        run, outcome = self.play(prices, rates, estimate=estimate)
         bids = np.where(workers.bidders, workers.costs, np.nan)
         own = replace(run.workers, bid=bids, profit=(run.workers.pay - bids * run.workers.answers).round(6))
 
