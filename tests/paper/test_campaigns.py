@@ -7,8 +7,8 @@ import labelsure
 from labelsure import Campaign, InputError, Worker
 from labelsure.paper import Additive, ExactError
 from labelsure.policies import Policy, make_policy
-from labelsure.policies.ccb_ns import CcbNs
-from labelsure.policies.ccb_s import CcbS
+from labelsure.policies.paper.ccb_ns import CcbNs
+from labelsure.policies.paper.ccb_s import CcbS
 
 SEPARATED = ["ccb-ns", "ccb-s", "ccb-se", "explore-then-auction"]
 each_policy = pytest.mark.parametrize("policy", [*SEPARATED, "epsilon-greedy"])

@@ -5,9 +5,9 @@ import math
 import pytest
 
 from labelsure.paper import exact, greedy
-from labelsure.policies.ccb_ns import CcbNs
-from labelsure.policies.ccb_s import CcbS
-from labelsure.policies.ccb_se import CcbSe
+from labelsure.policies.paper.ccb_ns import CcbNs
+from labelsure.policies.paper.ccb_s import CcbS
+from labelsure.policies.paper.ccb_se import CcbSe
 from tests.paper.worlds import Printed, play, random_world, use_toy_setting
 
 STOPS = {"plain": {"deadline": math.inf}, "margin": {"deadline": math.inf, "margin": 0.1}, "slack": {"slack": 2}}

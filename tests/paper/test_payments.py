@@ -10,9 +10,9 @@ from labelsure import InputError
 from labelsure.auctions.resampling import Resampling, resample
 from labelsure.paper import exact, greedy
 from labelsure.policies import make_policy
-from labelsure.policies.ccb_ns import CcbNs
-from labelsure.policies.ccb_s import CcbS
-from labelsure.policies.ccb_se import CcbSe
+from labelsure.policies.paper.ccb_ns import CcbNs
+from labelsure.policies.paper.ccb_s import CcbS
+from labelsure.policies.paper.ccb_se import CcbSe
 from tests.paper.worlds import Printed, play, random_world, use_toy_setting
 
 DRAWS = (np.arange(100_000) + 0.5) / 100_000

@@ -10,8 +10,8 @@ from labelsure.codes import EXPERT, Purpose
 from labelsure.engine import Engine, Job, State, new_secret
 from labelsure.money import UNIT, to_units
 from labelsure.paper import Additive
-from labelsure.policies.evidence import Evidence
-from labelsure.policies.learner import Learner
+from labelsure.policies.paper.evidence import Evidence
+from labelsure.policies.paper.learner import Learner
 from labelsure.target import Target
 
 

@@ -34,9 +34,7 @@ class Run:
     cost_curve: Floats  # spent so far, at each of STAGES
     remark: str | None = None  # the policy's
     regret_curve: Floats | None = None  # likewise
-    figures: Mapping[str, float] = field(
-        default_factory=dict
-    )  # any others, by snake_case name; every report shows them
+    figures: Mapping[str, float] = field(default_factory=dict)  # any others, by snake_case name; reports show them
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from labelsure.engine import Outcome
 from labelsure.experiments.records import STAGES
 from labelsure.paper import Additive, Constraint, Solver, theory
 from labelsure.policies import Policy
-from labelsure.policies.ccb import Ccb
-from labelsure.policies.ccb_ns import CcbNs
+from labelsure.policies.paper.ccb import Ccb
+from labelsure.policies.paper.ccb_ns import CcbNs
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from labelsure.experiments.scenario import Scenario
 from labelsure.experiments.simulation import Simulation
 from labelsure.experiments.spread import spread
 from labelsure.policies import make_policy
-from labelsure.policies.learner import Learner
+from labelsure.policies.paper.learner import Learner
 from labelsure.target import Target
 
 _BIDS = 11  # tried in a sweep, besides the true cost

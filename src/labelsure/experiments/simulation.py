@@ -18,8 +18,8 @@ from labelsure.experiments.regret import Oracle
 from labelsure.experiments.scenario import Scenario
 from labelsure.paper import CONSTRAINTS, SOLVERS, exact
 from labelsure.policies import Policy, make_policy
-from labelsure.policies.explore_then_auction import ExploreThenAuction
-from labelsure.policies.learner import Learner
+from labelsure.policies.paper.explore_then_auction import ExploreThenAuction
+from labelsure.policies.paper.learner import Learner
 
 
 class Simulation:

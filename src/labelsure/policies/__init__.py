@@ -11,11 +11,11 @@ __all__ = ["POLICIES", "Ask", "Decision", "Outlook", "Policy", "Release", "View"
 # Named rather than imported, so that nobody waits for a policy that they do not use.
 POLICIES = {
     "adaptive": "adaptive:Adaptive",
-    "ccb-ns": "ccb_ns:CcbNs",
-    "ccb-s": "ccb_s:CcbS",
-    "ccb-se": "ccb_se:CcbSe",
-    "epsilon-greedy": "epsilon_greedy:EpsilonGreedy",
-    "explore-then-auction": "explore_then_auction:ExploreThenAuction",
+    "ccb-ns": "paper.ccb_ns:CcbNs",
+    "ccb-s": "paper.ccb_s:CcbS",
+    "ccb-se": "paper.ccb_se:CcbSe",
+    "epsilon-greedy": "paper.epsilon_greedy:EpsilonGreedy",
+    "explore-then-auction": "paper.explore_then_auction:ExploreThenAuction",
     "majority": "majority:Majority",
 }
 

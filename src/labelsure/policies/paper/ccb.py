@@ -6,7 +6,7 @@ from typing import cast
 from labelsure import money
 from labelsure.arrays import Flags, Floats
 from labelsure.errors import InputError
-from labelsure.policies.separated import Pool, Separated
+from labelsure.policies.paper.separated import Pool, Separated
 from labelsure.policies.view import View
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from labelsure.arrays import Flags
 from labelsure.paper import Solver, greedy
 from labelsure.paper.exploration import exact_survivors, ratio_survivors
-from labelsure.policies.ccb_s import CcbS
-from labelsure.policies.evidence import Evidence
-from labelsure.policies.separated import Pool
+from labelsure.policies.paper.ccb_s import CcbS
+from labelsure.policies.paper.evidence import Evidence
+from labelsure.policies.paper.separated import Pool
 from labelsure.policies.view import View
 
 

@@ -11,9 +11,9 @@ from labelsure.auctions.calls import Hire
 from labelsure.errors import InputError
 from labelsure.paper import Solver, exact
 from labelsure.policies.base import Decision
-from labelsure.policies.evidence import Evidence
-from labelsure.policies.learner import costs_of
-from labelsure.policies.separated import Pool, Separated, usual_deadline
+from labelsure.policies.paper.evidence import Evidence
+from labelsure.policies.paper.learner import costs_of
+from labelsure.policies.paper.separated import Pool, Separated, usual_deadline
 from labelsure.policies.view import View
 
 

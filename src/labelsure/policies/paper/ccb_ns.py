@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from labelsure.arrays import Flags
 from labelsure.paper.exploration import topped_up
-from labelsure.policies.ccb import Ccb
-from labelsure.policies.evidence import Evidence
-from labelsure.policies.learner import is_slow
-from labelsure.policies.separated import Pool
+from labelsure.policies.paper.ccb import Ccb
+from labelsure.policies.paper.evidence import Evidence
+from labelsure.policies.paper.learner import is_slow
+from labelsure.policies.paper.separated import Pool
 from labelsure.policies.view import View
 
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from labelsure.paper import exact
 from labelsure.policies.base import Decision
-from labelsure.policies.ccb import Ccb
-from labelsure.policies.explore_then_auction import ExploreThenAuction
+from labelsure.policies.paper.ccb import Ccb
+from labelsure.policies.paper.explore_then_auction import ExploreThenAuction
 from labelsure.policies.view import View
 
 

@@ -8,8 +8,8 @@ from labelsure.arrays import Flags
 from labelsure.codes import Purpose
 from labelsure.paper import Solver, greedy
 from labelsure.policies.base import Ask, Decision
-from labelsure.policies.learner import Learner, costs_of, explore
-from labelsure.policies.teams import staff, vote
+from labelsure.policies.paper.learner import Learner, costs_of, explore
+from labelsure.policies.paper.teams import staff, vote
 from labelsure.policies.view import View
 
 _SURELY_EXPLORED = 100  # task t is explored with chance 100 / t

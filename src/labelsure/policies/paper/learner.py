@@ -11,8 +11,8 @@ from labelsure.codes import Purpose
 from labelsure.errors import InputError
 from labelsure.paper import Chernoff, Constraint, Solver, exact
 from labelsure.policies.base import Ask, Policy
-from labelsure.policies.evidence import Evidence
-from labelsure.policies.teams import staff
+from labelsure.policies.paper.evidence import Evidence
+from labelsure.policies.paper.teams import staff
 from labelsure.policies.view import View
 
 

@@ -12,9 +12,9 @@ from labelsure.codes import Purpose
 from labelsure.errors import InputError
 from labelsure.paper import Additive
 from labelsure.policies.base import Ask, Decision
-from labelsure.policies.evidence import Evidence
-from labelsure.policies.learner import Learner, costs_of, explore
-from labelsure.policies.teams import staff, vote
+from labelsure.policies.paper.evidence import Evidence
+from labelsure.policies.paper.learner import Learner, costs_of, explore
+from labelsure.policies.paper.teams import staff, vote
 from labelsure.policies.view import View
 from labelsure.target import percent
 

@@ -1,0 +1,1 @@
+"""The paper's policies, on the mathematics in `labelsure.paper`. See `docs/paper.md`."""
