@@ -1,27 +1,24 @@
 """The ask/tell campaign, in users' names."""
 
 import reprlib
-from collections.abc import Hashable, Iterable, Sequence
-from os import PathLike
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
 
 from labelsure import money
 from labelsure.arrays import Ints
 from labelsure.auctions.sealed import Auction
-from labelsure.codes import EXPERT, SKIPPED, UNASKED, Presence
+from labelsure.codes import EXPERT, SKIPPED, Presence
 from labelsure.engine import Engine, Job, Outcome, State, new_secret
 from labelsure.errors import InputError
+from labelsure.holding import Held
 from labelsure.labels import Labels
 from labelsure.naming import Replies, Tasks, as_list
 from labelsure.policies import Policy, make_policy
 from labelsure.result import Result
 from labelsure.target import Target
-from labelsure.worker import Answer, Request, Worker
-
-if TYPE_CHECKING:
-    from labelsure.tables import Answers
+from labelsure.worker import Request, Worker
 
 
 class Campaign:
@@ -55,10 +52,10 @@ class Campaign:
         if self._ceiling is not None and self._ceiling < auction.wage_floor:
             raise InputError(f"wage_floor ({wage_floor}) is above ceiling ({ceiling}). Lower the floor.")
 
-        held, chosen = _held(answers, self._tasks, self._labels), make_policy(policy)
+        held, chosen = Held.read(answers, self._tasks, self._labels, expert.name), make_policy(policy)
         job = Job(len(self._tasks), len(self._labels), Target.of(max_error, confidence), expert.slow, chosen.promises)
         # A run that goes on from another's answers must not meet the same coins, even under the same seed.
-        secret = new_secret(None if seed is None else f"{seed} {len(held)}")
+        secret = new_secret(None if seed is None else f"{seed} {len(held.tasks)}")
         self._engine = Engine(State(job, money.price_to_units(expert.price), secret), chosen, auction=auction)
         self.set_budget(budget)
         for worker in as_list(workers, "workers"):
@@ -89,7 +86,7 @@ class Campaign:
         if (ids < 0).any():
             task = reprlib.repr(tasks[int(ids.argmin())])
             raise InputError(f"{worker!r} was not asked about {task}. Tell only answers to the requests from ask().")
-        labels, confidences = self._read([worker] * len(tasks), tasks, answers)
+        labels, confidences = Replies.checked(answers, self._labels, [worker] * len(tasks), tasks)
         told = requests.rows.label[ids]
         if (changed := (told >= SKIPPED) & (told != labels)).any():
             task = reprlib.repr(tasks[int(changed.argmax())])
@@ -168,44 +165,10 @@ class Campaign:
             if len(own)
         ]
 
-    def _read(self, workers: Sequence[str], tasks: Sequence[Hashable], answers: Sequence[Any]) -> Replies:
-        replies = Replies.read(answers, self._labels)
-        if (bad := replies.labels == UNASKED).any():
-            i = int(bad.argmax())
-            raise InputError(
-                f"{workers[i]!r} answered {reprlib.repr(answers[i])} for the task {reprlib.repr(tasks[i])}. An answer "
-                f"is one of the labels ({self._labels}), a label with a confidence from 0 to 1, or None for a skip."
-            )
-        return replies
-
-    def _hold(self, held: "list[Answer] | Answers") -> None:
-        if not held:
-            return
-        if not isinstance(held, list):
-            self._engine.hold(held.task, self._past_workers(held.workers)[held.worker], held.label, held.confidence)
-            return
-        tasks, workers, labels, confidences = zip(*held, strict=True)
-        codes = self._tasks.codes(tasks)
-        if (codes < 0).any():
-            task = reprlib.repr(tasks[int(codes.argmin())])
-            raise InputError(f"answers= has the task {task}, which is not among the tasks. Add it, or drop its rows.")
-        replies = self._read(workers, tasks, list(zip(labels, confidences, strict=True)))
-        self._engine.hold(codes, self._past_workers(workers), *replies)
-
-    def _past_workers(self, names: Sequence[str]) -> Ints:
-        for name in dict.fromkeys(names):
+    def _hold(self, held: Held) -> None:
+        for name in held.names:
             if name not in self._codes:  # known only by their past answers
                 self.add_worker(Worker(name, price=0))
                 self.withdraw(name)
-        return np.array([self._codes[name] for name in names])
-
-
-def _held(answers: Any, tasks: Tasks, labels: Labels) -> "list[Answer] | Answers":
-    if isinstance(answers, str | PathLike) or (hasattr(answers, "shape") and not isinstance(answers, np.ndarray)):
-        from labelsure.tables import read_held  # Polars, which most runs never need
-
-        return read_held(answers, tasks.names, labels)
-    try:
-        return [] if answers is None else [Answer(*row) for row in answers]
-    except TypeError:
-        raise InputError("answers= must be rows of (task, worker, label), with a confidence if there is one.") from None
+        workers = np.array([self._codes[name] for name in held.names], np.int32)
+        self._engine.hold(held.tasks, workers[held.workers], held.labels, held.confidences)

@@ -65,6 +65,18 @@ class Replies(NamedTuple):
             codes[i], confidences[i] = _read_one(replies[i], labels)
         return cls(codes, confidences)
 
+    @classmethod
+    def checked(cls, replies: Sequence[Any], labels: Labels, workers: Sequence[str], tasks: Sequence[Any]) -> "Replies":
+        """The same, but a reply that makes no sense is refused, with its worker and task."""
+        read = cls.read(replies, labels)
+        if (bad := read.labels == UNASKED).any():
+            i = int(bad.argmax())
+            raise InputError(
+                f"{workers[i]!r} answered {reprlib.repr(replies[i])} for the task {reprlib.repr(tasks[i])}. An answer "
+                f"is one of the labels ({labels}), a label with a confidence from 0 to 1, or None for a skip."
+            )
+        return read
+
 
 def _read_one(reply: Any, labels: Labels) -> tuple[int, float]:
     label, confidence = reply if isinstance(reply, tuple | list) and len(reply) == 2 else (reply, None)

@@ -105,6 +105,12 @@ def test_prices_follow_the_options_and_the_workers_names(saved):
     assert read_prices(saved("worker;price\nana ;1,250"), options, ["ana"]) == {"ana": Decimal("1.25")}
 
 
+def test_a_formulas_error_is_not_an_id(saved):
+    """Else the rows of all the failed look-ups would vote on one task."""
+    with pytest.raises(InputError, match="lines 2 and 4: the task is '#N/A'"):
+        read_answers(saved(HEADER + "#N/A,ana,x\n1,ana,x\n#N/A,bo,y\n"))
+
+
 def test_tasks(saved):
     tasks = read_tasks(saved('ID;Text\n007;"a; b"\n7;\n'))
     assert tasks.select("task", "Text").rows() == [("007", "a; b"), ("7", "")]
@@ -126,6 +132,19 @@ def test_a_campaign_holds_answers_from_a_table(saved):
         assert held(source) == rows
     assert held(saved("task,ana,lead\n1,true,false\n2,false,\n")) == [*rows[:2], (2, "ana", False)]
     assert held(frame.head(0)) == []
+
+
+def test_a_blank_in_a_table_is_not_the_experts_skip(saved):
+    assert held(saved(HEADER + "1,lead,\n2,lead,true\n")) == [(2, "lead", True)]
+    assert held(saved("task,lead,ana\n1,,\n2,true,true\n")) == [(2, "ana", True), (2, "lead", True)]
+    assert held([(1, "lead", None)]) == [(1, "lead", None)]
+
+
+def test_a_campaign_warns_of_what_a_table_lost(saved):
+    with pytest.warns(UserWarning, match="left out 1 repeated answer"):
+        assert held(saved(HEADER + "1,ana,true\n1,ana,false\n")) == [(1, "ana", True)]
+    with pytest.raises(InputError, match=r"--worker-column.*ReadOptions"):
+        held(saved("task,judge,label\n1,ana,true\n"))
 
 
 @pytest.mark.parametrize(("line", "message"), [("4,ana,true", "tasks that the job lacks: '4'"), ("1,ana,x", "line 2")])

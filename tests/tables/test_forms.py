@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 from labelsure import InputError
-from labelsure.tables import ReadOptions, limits, read_answers
+from labelsure.tables import ReadOptions, limits, read_answers, read_tasks
 
 ROWS = [("7", "bo", "mal"), ("7", "Zoë", "très bien"), ("007", "Zoë", "mal")]
 COLUMNS = ["task", "worker", "label"]
@@ -68,6 +68,7 @@ FORMS = {
     "zip": zipped(answers=CLEAN),
     "json": json.dumps(RECORDS, indent=2),
     "json in a wrapper": json.dumps({"count": 3, "rows": RECORDS}),
+    "json from a chat": f"```json\n{json.dumps({'rows': RECORDS})}\n```\n",
     "json lines": "\n".join(map(json.dumps, RECORDS)).replace('"7"', "7"),
     "workbook": workbook(notes=[["Read me"]], answers=[[], [None, "Title"], *([None, *r] for r in [COLUMNS, *ROWS])]),
     "wide": "task,Zoë,bo\n7,très bien,mal\n007,mal,\n",
@@ -78,6 +79,52 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_same_answers(saved, form):
     assert rows(saved(FORMS[form])) == ROWS
+
+
+@pytest.mark.parametrize("name", ["^a.*$", "*", "^.*$", "^($"])
+def test_a_header_is_never_a_pattern(saved, name):
+    records = [{"task": "1", name: "x", "a": "y"}, {"task": "2", name: "y", "a": "x"}]
+    frame, lines = pd.DataFrame(records), "\n".join(map(json.dumps, records))
+    files = (
+        saved(frame.to_csv(index=False)),
+        saved(lines, "a.jsonl"),
+        saved(workbook(a=[[*frame], *frame.values.tolist()]), "a.xlsx"),
+    )
+    for source in *files, frame, pl.DataFrame(records):
+        assert sorted(rows(source)) == [("1", name, "x"), ("1", "a", "y"), ("2", name, "y"), ("2", "a", "x")]
+        assert rows(source, worker_column=name, label_column="a") == [("1", "x", "y"), ("2", "y", "x")]
+        assert rows(source, wide=True, ignore_columns=[name]) == [("1", "a", "y"), ("2", "a", "x")]
+        assert read_tasks(source).rows() == [("1", "x", "y"), ("2", "y", "x")]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *[
+            "7",
+            "-7",
+            "-0",
+            "1.0",
+            "1.10",
+            "1.25",
+            "0.00000001",
+            "1e3",
+            "1234567.12345678",
+            "12345678901234567890",
+            "true",
+        ],
+        '["x"]',
+        r'"\u00e9\"\ud83d\udc4d"',
+    ],
+)
+def test_json_lines_read_as_a_json_list_does(saved, value):
+    lines = ['{"task": "a", "worker": "bo", "label": null}', f'{{"label": "x", "worker": "bo", "task": {value}}}']
+    assert rows(saved("\n".join(lines))) == rows(saved(f"[{','.join(lines)}]"))
+
+
+def test_a_key_may_first_come_late_in_json_lines(saved):
+    lines = '{"task": 1, "worker": "bo"}\n{"task": 2, "worker": "bo", "label": "x"}\n'
+    assert rows(saved(lines)) == [("1", "bo", None), ("2", "bo", "x")]
 
 
 def test_frames_and_rows():

@@ -51,7 +51,7 @@ def dawid_skene(votes: Votes, iterations: int = 50, tolerance: float = 1e-4) -> 
         counts, classes, moved = _sweep(
             votes.starts, candidates, cells, prior, confusion[cells.of_place], chances, update
         )
-        return np.bincount(cells.of_place, counts), classes, moved
+        return np.asarray(np.bincount(cells.of_place, counts), float), classes, moved
 
     counts, classes, _ = sweep(np.ones(labels), np.ones(len(row)), False)
     for _ in range(iterations):

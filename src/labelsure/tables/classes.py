@@ -53,9 +53,8 @@ def _found(table: Table, texts: list[str], uses: list[int]) -> tuple[list[Hashab
 
 
 def _refuse_free_text(table: Table, texts: pl.Series, tasks: int) -> None:
-    wordy = texts.head(1000).str.count_matches(r"\s+|\p{Han}{2}|\p{Hiragana}{2}").to_numpy().sum() >= 4 * min(
-        len(texts), 1000
-    )
+    breaks = texts.head(1000).str.count_matches(r"\s+|\p{Han}{2}|\p{Hiragana}{2}").to_numpy()
+    wordy = breaks.sum() >= 4 * len(breaks)
     if len(texts) > MAX_LABELS + 1 or (wordy and len(texts) > max(20, tasks / 2)):
         raise InputError(
             f"{table.name} has {len(texts):,} different labels, such as {listed([texts[len(texts) // 2]])}, so that "

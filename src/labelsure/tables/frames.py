@@ -17,6 +17,7 @@ def read_frame(source: Any, name: str, options: ReadOptions) -> Table:
     """A Polars or pandas frame, or a list of (task, worker, label[, confidence])."""
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         columns = source.lazy().collect().get_columns()
+        columns = list(map(pl.Series.alias, columns, unique_names(column.name for column in columns)))
     elif hasattr(source, "reset_index"):
         columns = _from_pandas(source)
     elif isinstance(source, list) and all(isinstance(row, tuple | list) and 3 <= len(row) <= 4 for row in source):

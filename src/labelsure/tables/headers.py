@@ -30,11 +30,20 @@ def plain(name: str) -> str:
     return re.sub(r"(?<=.)[(\[].*|[\W_]", "", name.casefold()) or name
 
 
+def literal(name: str) -> str:
+    """Polars takes "*" and "^...$" for patterns wherever they name a column. With a space added, it does not."""
+    return f"{name} " if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
+def as_written(name: str) -> str:
+    return name[:-1] if literal(name[:-1]) == name else name
+
+
 def unique_names(names: Iterable[str]) -> list[str]:
-    """Number the repeats of a name, in brackets so that `plain` still sees them as one."""
+    """Names for a frame's columns. Repeats are numbered, in brackets so that `plain` still sees them as one."""
     uses: Counter[str] = Counter()
     unique = []
-    for name in names:
+    for name in map(literal, names):
         uses[name] += 1
         unique.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
     return unique

@@ -8,14 +8,19 @@ from typing import Any
 import polars as pl
 
 from labelsure.errors import InputError
+from labelsure.tables.headers import unique_names
 from labelsure.tables.options import ReadOptions
 from labelsure.tables.platform_records import flattened
 from labelsure.tables.table import LINE, Table
 
 # Numbers stay as they were written.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-_SPACE = re.compile(r"[\s\ufeff]*")
+_SPACE = re.compile(r"(?:[\s\ufeff]|(?:```|//|#).*)*+")  # between values: also comments, and the fences of a chat
 _CHUNK = 50_000  # records held as Python objects at a time
+
+_TEXT = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?"
+_KEPT_NUMBER = r"0|-?[1-9][0-9]{0,17}|-?(?:0|[1-9][0-9]{0,6})\.[0-9]{0,7}[1-9]"  # Polars writes these back alike
 
 
 def is_json(data: bytes) -> bool:
@@ -23,6 +28,26 @@ def is_json(data: bytes) -> bool:
 
 
 def read_json(data: bytes, name: str, options: ReadOptions) -> Table:
+    if keys := _flat_keys(data):
+        frame = pl.read_ndjson(data, schema=dict.fromkeys(keys, pl.String), row_index_name=LINE, row_index_offset=1)
+    else:
+        frame = _decoded(data, name)
+    return Table(name, frame, options, "record")
+
+
+def _flat_keys(data: bytes) -> list[str]:
+    """The keys of JSON Lines that Polars, which is quick, reads exactly: no nesting, and no key new after line 1."""
+    line = data[: 2**16].partition(b"\n")[0].decode(errors="ignore")
+    keys = list(dict.fromkeys(re.findall(r'[{,] ?"([\w .-]+)":', line)))
+    if not 0 < len(keys) <= 200:
+        return []
+    pair = f'"(?:{"|".join(map(pl.escape_regex, keys))})": ?(?:{_TEXT}|{_KEPT_NUMBER}|true|false|null)'
+    pair += f'|"confidence": ?{_NUMBER}' * ("confidence" in keys)
+    lines = rf"\A(?:\{{(?:{pair})(?:, ?(?:{pair}))*\}}(?:\r?\n|\z))+\z"
+    return keys if pl.Series([data]).cast(pl.String).str.contains(lines)[0] else []
+
+
+def _decoded(data: bytes, name: str) -> pl.DataFrame:
     rows: list[dict[str, Any]] = []
     frames = []
     try:
@@ -35,23 +60,25 @@ def read_json(data: bytes, name: str, options: ReadOptions) -> Table:
             if len(rows) >= _CHUNK:
                 frames.append(_frame(rows))
                 rows = []
+        frames.append(_frame(rows))
     except json.JSONDecodeError as error:
         raise InputError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). Mend it.") from None
-    except (AttributeError, KeyError, TypeError, RecursionError):
+    except (AttributeError, UnicodeError, KeyError, TypeError, RecursionError):
         raise InputError(
             f"{name} is not a list of records, or a platform's export as it came. Save it as CSV."
         ) from None
-    return Table(name, pl.concat([*frames, _frame(rows)], how="diagonal"), options, "record")
+    return pl.concat(frames, how="diagonal")
 
 
 def _records(text: str) -> Iterator[Any]:
     """The values in the text, or the items of those that are lists or only wrap one."""
     end = 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        first = not end
         value, end = _DECODER.raw_decode(text, start)
         if isinstance(value, list):
             yield from value
-        elif start < 4 and isinstance(value, dict) and _SPACE.fullmatch(text, end):
+        elif first and isinstance(value, dict) and _SPACE.fullmatch(text, end):
             yield from _unwrapped(value)
         else:
             yield value
@@ -64,7 +91,8 @@ def _unwrapped(page: dict[str, Any]) -> Iterable[Any]:
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     keys = dict.fromkeys(key for row in rows for key in row if key != LINE)
-    columns = {key: [text if type(text := row.get(key)) is str else _text(text) for row in rows] for key in keys}
+    cells = ([text if type(text := row.get(key)) is str else _text(text) for row in rows] for key in keys)
+    columns = dict(zip(unique_names(keys), cells, strict=True))
     lines = pl.Series(LINE, [row[LINE] for row in rows], pl.UInt32)
     return pl.DataFrame([*(pl.Series(key, texts, pl.String) for key, texts in columns.items()), lines])
 

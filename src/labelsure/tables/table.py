@@ -8,10 +8,11 @@ from typing import Any
 import polars as pl
 
 from labelsure.errors import InputError
-from labelsure.tables.headers import USUAL, plain
+from labelsure.tables.headers import USUAL, literal, plain
 from labelsure.tables.options import ReadOptions
 
 LINE = "\tline"  # the column with each row's place in its source; no header starts with a tab
+_FORMULA_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"]
 
 
 def cell(column: str) -> pl.Expr:
@@ -37,9 +38,7 @@ _SHORT.maxstring = 60
 @dataclass(frozen=True)
 class Table:
     name: str
-    frame: (
-        pl.DataFrame
-    )  # LINE, and columns of text (or integers or flags, from typed sources) that are null where empty
+    frame: pl.DataFrame  # LINE, and columns of text (or a typed source's integers or flags), null where empty
     options: ReadOptions
     unit: str = "line"
     decimal: str | None = "."  # the mark, if the format settles it
@@ -74,6 +73,7 @@ class Table:
         return self.choosing(**{role: None for role in roles if not self.named(self.options.column(role))})
 
     def named(self, name: str | None) -> list[str]:
+        name = name and literal(name)
         if name in self.columns and f"{name} (2)" not in self.columns:
             return [name]
         return [column for column in self.columns if name and plain(column) == plain(name)]
@@ -120,6 +120,7 @@ class Table:
         rounded = "the {} id {{}} was rounded by a spreadsheet. Export the ids again, from a column formatted as text."
         for bad, problem in (
             (cell(column) == "", f"the {column} is blank. Fill it in, or delete the row."),
+            (cell(column).is_in(_FORMULA_ERRORS), f"the {column} is {{}}, a spreadsheet's error. Mend its formula."),
             (cell(column).str.contains(r"^\d[.,]\d+E\+(1[1-9]|[2-9]\d)$"), rounded.format(column)),
         ):
             if ids.select(bad.any()).item():

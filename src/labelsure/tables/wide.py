@@ -7,6 +7,7 @@ from polars.selectors import by_name
 
 from labelsure.labels import spelling
 from labelsure.tables.classes import GAPS
+from labelsure.tables.headers import as_written
 from labelsure.tables.table import LINE, Table, cell, listed
 
 WIDE_HINT = ". If each worker has a column, pass --wide"
@@ -27,7 +28,7 @@ def lengthened(table: Table) -> Table:
     filled = {name: ~cell(name).is_in(gaps) for name in workers}
 
     def part(name: str, rows: pl.Expr, label: pl.Expr) -> pl.DataFrame:
-        columns = {"task": by_name(task), "worker": pl.lit(name), "label": label}
+        columns = {"task": by_name(task), "worker": pl.lit(as_written(name)), "label": label}
         return table.frame.lazy().filter(rows).select(LINE, **columns).collect()
 
     unanswered = part(workers[0], ~pl.any_horizontal(filled.values()), pl.lit(None))
@@ -43,8 +44,7 @@ def _workers(table: Table, columns: list[str]) -> list[str]:
     shared = {name: sum(users[label] > 1 for label in own) for name, own in labels.items()}
     workers = [name for name, own in labels.items() if 2 * shared[name] >= len(own)]
     # Two columns of small numbers may as well be a worker and a label under unknown names, but then tasks repeat.
-    if sum(bool(labels[name]) for name in workers) < 2 or table.frame[table.need("task")].n_unique() < 0.9 * len(
-        table.frame
-    ):
+    tasks_repeat = table.frame[table.need("task")].n_unique() < 0.9 * len(table.frame)
+    if tasks_repeat or sum(bool(labels[name]) for name in workers) < 2:
         raise table.lacks("worker", WIDE_HINT)
     return workers
