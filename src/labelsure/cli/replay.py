@@ -42,10 +42,11 @@ def replay(
 
     def run() -> "Study":
         targets = [Target.of(share, confidence) for share in max_error]
+        recorded = tables.read_answers(answers, options)
         return replay(
-            tables.read_answers(answers, options),
+            recorded,
             tables.read_truth(truth, options),
-            None if prices is None else tables.read_prices(prices, options),
+            None if prices is None else tables.read_prices(prices, options, recorded.workers),
             expert_price=expert_price,
             targets=targets,
             policies=policies or ["adaptive"],
