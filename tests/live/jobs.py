@@ -91,7 +91,7 @@ class Job:
     def edit(self, **settings):
         self.settings |= settings
         lines = [f"{key} = {toml(value)}\n" for key, value in self.settings.items() if value is not None]
-        (self.folder / "campaign.toml").write_text("".join(lines))
+        (self.folder / "campaign.toml").write_text("".join(lines), encoding="utf-8")
 
     def __call__(self, command, *arguments):
         return labelsure(command, self.folder, *arguments)

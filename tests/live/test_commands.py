@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
 
 from labelsure.live.runner import Runner
 from labelsure.policies import Ask, Decision, Outlook, Policy
-from tests.live.jobs import Job, labelsure, llm, opinion, person, read_rows, simulated, truth, write_rows
+from tests.live.jobs import Job, filled, labelsure, llm, opinion, person, read_rows, simulated, truth, write_rows
 
 
 def test_init_runs_as_it_is(tmp_path):
@@ -146,11 +147,58 @@ def test_workers_join_leave_and_change_price(new_job):
     assert (job.worker("model")["answers"], job.worker("model")["cost"]) == (40 + 20, 20)
 
 
-def test_an_empty_pool_waits_and_gives_the_expert_nothing(tmp_path):
+def test_a_job_with_only_an_expert_goes_to_the_expert(tmp_path):
     job = Job(tmp_path, workers=[])
+    assert job("run").code == 0
+    assert job.worker("lead")["answers"] == 600
+    job.certify()
+
+
+def test_a_job_meant_for_bidders_is_not_handed_to_the_expert_unasked(tmp_path):
+    job = Job(tmp_path, workers=[], ceiling=0.1, budget=1000)
     code, text = job("run")
-    assert (code, job.answers()) == (3, [])
-    assert "Waiting for workers" in text
+    assert (code, job.answers(), "invite workers" in text) == (3, [], True)
+    assert job("run", "--yes").code == 0
+
+
+def test_a_question_finds_its_column_however_the_header_is_written(tmp_path):
+    job = Job(tmp_path, question="{text} {re\u0301ponse} {note}", expert=person("lead"), workers=[simulated("model")])
+    (tmp_path / "tasks.csv").write_text("Task,Text,Réponse,Note,note,Truth\n1,a,b,hidden,c,spam\n", encoding="utf-8")
+    job("run")
+    assert read_rows(job.batches()["lead"])[0]["question"] == "a b c"
+
+
+def test_a_name_is_the_same_however_its_accents_are_stored(tmp_path):
+    apart, whole = "Jose\u0301", "Jos\u00e9"
+    job = Job(tmp_path, workers=[person(apart), person("प्रिया")], held=[{"file": "old.csv"}], pay_to={apart: "j@a.org"})
+    write_rows(tmp_path / "old.csv", [{"task": " t1", "worker": apart, "label": "ham"}])
+    job("run")
+    assert [(worker["name"], worker["held"]) for worker in job.status()["workers"][1:]] == [(whole, 1), ("प्रिया", 0)]
+    with job.start() as campaign:
+        assert campaign.config.pay_to == {whole: "j@a.org"}
+
+
+def test_a_table_error_asks_for_no_option_that_a_campaign_lacks(tmp_path):
+    job = Job(tmp_path)
+    (tmp_path / "tasks.csv").write_text("text\nhello\n")
+    assert "change the file itself" in job("run").text
+    assert "Name the folder" in labelsure("run", tmp_path / "campaign.toml").text
+
+
+def test_export_counts_the_tasks_that_the_expert_skipped(tmp_path):
+    job = Job(tmp_path, 5, expert=person("lead", 0.5), workers=[])
+    job("run")
+    path = job.batches()["lead"]
+    job("ingest", write_rows(path, filled(path, lambda number: "(skip)" if number < 2 else "ham")))
+    assert "The expert alone would cost 2.50" in job("run").text
+    assert "2 tasks have no label" in job("export").text
+
+
+def test_one_export_is_not_written_over_another(tmp_path):
+    job = Job(tmp_path)
+    job("run")
+    assert job("export", "-o", tmp_path / "out.json", "--certificate", tmp_path / "out.json").code == 2
+    assert not (tmp_path / "out.json").exists()
 
 
 def test_a_python_function_is_a_worker(tmp_path):
@@ -212,6 +260,8 @@ def test_exported_answers_carry_over_to_a_new_campaign(tmp_path):
         ({"question": "Spam?"}, "names no column"),
         ({"question": "Spam? {txet}"}, "'txet'"),
         ({"workers": [{"name": "ana", "price": 1}]}, "add kind"),
+        ({"workers": [person("ana", kind="human")]}, "no such kind"),
+        ({"tasks": "blank.csv"}, "nothing under 'text'"),
         ({"workers": [person("Lead")]}, "used twice"),
         ({"workers": [person("../ana")]}, "cannot be a name"),
         ({"workers": [person("ana", None, bidder=True)]}, "set ceiling"),
@@ -226,8 +276,13 @@ def test_exported_answers_carry_over_to_a_new_campaign(tmp_path):
 )
 def test_a_bad_configuration_is_explained_and_starts_nothing(tmp_path, settings, words):
     (tmp_path / "old.csv").write_text("task,label\nt1,ham\n")
+    (tmp_path / "blank.csv").write_text("task,text\nt1,\nt2,\n")
     code, text = Job(tmp_path, 10, **settings)("run")
     assert code == 2
     assert words in text
     assert "sk-private" not in text
     assert not (tmp_path / "ledger.sqlite").exists()
+
+
+def test_the_version_is_shown():
+    assert labelsure("--version") == (0, f"labelsure {version('labelsure')}\n")

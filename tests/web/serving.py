@@ -84,7 +84,7 @@ def in_thread(job, url=None):
         job.start() as campaign,
         Server.start(campaign, "127.0.0.1", 0, url, print) as server,
         ThreadPoolExecutor(1) as thread,
-        connect(f"{server.address}/#{server.requester_link(renew=True).partition('#')[2]}") as requester,
+        connect(f"{server.address}/#{server.write_link(renew=True).read_text().split('#')[1].strip()}") as requester,
     ):
         running = thread.submit(server.run, lambda status: None)
         try:
@@ -96,7 +96,7 @@ def in_thread(job, url=None):
 
 @contextmanager
 def in_process(job, port=0, *options):
-    """Yield the process of `labelsure serve`, and the line that it prints. Its log goes to serve.log."""
+    """Yield the process of `labelsure serve`, and the requester's link. All its output goes to serve.log."""
     command = [sys.executable, "-m", "labelsure", "serve", job.folder, "--port", str(port), *options]
     with (
         (job.folder / "serve.log").open("a") as log,
@@ -105,6 +105,7 @@ def in_process(job, port=0, *options):
         try:
             line = process.stdout.readline().strip()
             assert line, (job.folder / "serve.log").read_text()
-            yield process, line
+            print(line, file=log, flush=True)
+            yield process, (job.folder / "private-link.txt").read_text().strip()
         finally:
             process.kill()

@@ -13,7 +13,7 @@ from tests.web.serving import connect, in_process, until
 def test_a_killed_server_loses_and_doubles_no_answer(new_job):
     job = new_job(600, workers=[], budget=10_000)
     with ThreadPoolExecutor(1) as thread:
-        with in_process(job) as (_, line), connect(line.split()[-1]) as requester:
+        with in_process(job) as (_, link), connect(link) as requester:
             crowd = Crowd(requester, 200)
             working = thread.submit(crowd.work)
             until(lambda: len(crowd.confirmed) >= 100, 120)
@@ -32,18 +32,20 @@ def test_a_killed_server_loses_and_doubles_no_answer(new_job):
     assert not any(key in log for key in (requester.key, *crowd.keys.values()))
 
 
-def test_the_requesters_link_is_shown_once_and_can_be_replaced(tmp_path):
+def test_the_requesters_link_stays_out_of_the_output_and_can_be_replaced(tmp_path):
     job = Job(tmp_path, workers=[])
-    with in_process(job) as (process, line), connect(line.split()[-1]) as first:
+    with in_process(job) as (process, link), connect(link) as first:
         assert (first.http.base_url.host, first.phase()) == ("127.0.0.1", "no-workers")
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0
     port = first.http.base_url.port
-    with in_process(job, port) as (_, line), connect(first.link) as again:
-        assert "#" not in line
+    with in_process(job, port) as (_, link), connect(first.link) as again:
+        assert link == first.link
         assert again.send("overview").is_success
-    with in_process(job, port, "--new-key") as (_, line), connect(first.link) as old, connect(line.split()[-1]) as new:
+    with in_process(job, port, "--new-key") as (_, link), connect(first.link) as old, connect(link) as new:
         assert (old.send("overview").status_code, new.send("overview").status_code) == (401, 200)
+    assert "#" not in (tmp_path / "serve.log").read_text()
+    assert (tmp_path / "private-link.txt").stat().st_mode & 0o077 == 0
 
 
 def test_bad_options_are_named_before_anything_is_bought(tmp_path):

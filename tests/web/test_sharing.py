@@ -121,6 +121,25 @@ def test_the_expert_is_not_handed_an_absent_persons_work(serve, ending):
         until(lambda: requester.member("lead")["waiting"] == 60)
 
 
+def test_a_runner_beside_the_server_holds_back_too(serve, monkeypatch):
+    monkeypatch.setattr("labelsure.web.server.Runner.run", lambda *_, **__: None)  # so that only the other plans
+    requester = serve(budget=1000)
+    with serve.job.start() as beside:
+        beside.advance()
+        assert beside.status().phase == "no-workers"
+        hire(requester, ana=0.05)
+        requester.post("revoke", name="ana")
+        beside.advance()
+        assert (beside.status().phase, beside.status().workers[0].waiting) == ("expert-limit", 0)
+
+
+def test_the_requester_can_do_without_workers(serve):
+    requester = serve(budget=1000)
+    assert requester.phase() == "no-workers"
+    requester.post("allow-expert")
+    until(lambda: requester.member("lead")["waiting"] == 60)
+
+
 def test_revoking_the_only_worker_leaves_the_expert_alone(serve):
     requester = serve(budget=1000)
     [ana] = hire(requester, ana=0.05)

@@ -2,6 +2,7 @@
 
 import sys
 from pkgutil import resolve_name
+from typing import Annotated
 
 import typer
 
@@ -38,8 +39,18 @@ for command in COMMANDS:
     app.command()(resolve_name(f"{__name__}.{command}"))
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"labelsure {version('labelsure')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _labelsure() -> None:
+def _labelsure(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
     """Label data with LLMs and people to an assured error rate, at the lowest cost."""
 
 

@@ -23,7 +23,7 @@ def introduce(campaign: LiveCampaign) -> None:
         say(note)
     if (status := campaign.status()).phase != "done":
         most = campaign.worst_case()
-        reason = "the budget" if most == status.budget else "if everyone answered every task"
+        reason = "the budget" if most == status.budget else "if all who are in it now answered every task"
         say(f"The job can cost at most {show(most)} ({reason}).")
     if status.round == 0:
         say(f"The audit's secret has the SHA-256 {status.commitment}.")

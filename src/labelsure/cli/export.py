@@ -29,6 +29,8 @@ def export(
     if answers:
         write_table(delivered.answers(), answers)
     print(delivered.result, file=sys.stderr)
+    if skipped := sum(label is None for label in delivered.result.labels.values()) * (phase == "done"):
+        print(f"{skipped:,} tasks have no label, because the expert skipped them.", file=sys.stderr)
     if certificate:
         write_certificate(delivered.certificate, certificate)
         print(f"The certificate's SHA-256 is {delivered.certificate.sha256}.", file=sys.stderr)

@@ -45,6 +45,8 @@ def describe(status: Status, folder: Path) -> str:
     lines = [progress_line(status)]
     if status.reserved:
         lines.append(f"The open requests can cost up to {show(status.reserved)} more.")
+    if status.phase == "done":
+        lines.append(f"The expert alone would cost {show(status.tasks * (status.workers[0].price or 0))}.")
     if status.max_strikes:
         lines.append(f"Audit: {status.strikes:,} of {status.max_strikes:,} strikes.")
     lines += ["", columns(["Worker", "Kind", "Price", "Answers", "Waiting", "Cost"], rows, left=2), ""]
@@ -63,6 +65,7 @@ def columns(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1)
 
 def _next_step(status: Status, folder: Path) -> str:
     run, waited = command("run", folder), [worker for worker in status.workers if worker.waiting]
+    serve = command("serve", folder)
     match status.phase:
         case "done":
             verdict = "Done, and assured" if status.assured else "Done, but not assured: this policy is not audited"
@@ -72,13 +75,14 @@ def _next_step(status: Status, folder: Path) -> str:
             step = f"{command('batches', folder)}, and ingest the files that come back" if by_file else run
             return f"Waiting for {', '.join(worker.name for worker in waited)}. Next: {step}"
         case "no-workers":
-            return f"Waiting for workers to join, bid or come back. To add one, edit campaign.toml, then: {run}"
+            return f"Waiting for workers to join, bid or come back. List one in campaign.toml, or invite some: {serve}"
         case "paused":
             return f"Paused. To go on: {run} --resume"
         case "budget":
             return f"Stopped by the budget. Raise it in campaign.toml, then: {run}"
         case "expert-limit":
-            return f"{expert_warning(status)} To agree: {run} --yes. Or set a budget, or add a better worker."
+            budget = "set a budget, or " * (status.budget is None)
+            return f"{expert_warning(status)} To agree: {run} --yes. Or {budget}add or invite workers: {serve}"
     return f"Ready for the next round. Next: {run}"
 
 

@@ -11,6 +11,7 @@ from labelsure.codes import EXPERT, SKIPPED, Purpose
 from labelsure.errors import InputError
 from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
+from labelsure.live.config import tidy_name
 from labelsure.live.desk import take_answers
 
 _PROBLEMS_SHOWN = 20
@@ -55,7 +56,7 @@ def ingest(campaign: LiveCampaign, path: Path, by: str | None = None) -> tuple[i
     answers = tables.read_batch(path, classes, commitment)
     with campaign.writing() as change:
         book, team = change.book, change.book.expert.team
-        if by is not None and by not in team:
+        if by is not None and (by := tidy_name(by)) not in team:
             raise InputError(f"{by!r} is not in the expert's team: {', '.join(team)}.")
         _check(book, path, answers)
         name_to_answers: dict[str, list[tables.BatchAnswer]] = {}

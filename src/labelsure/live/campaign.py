@@ -1,7 +1,7 @@
 """An open live campaign. Any number of threads may share one, and any number of processes may open the same ledger."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +11,10 @@ from labelsure import money
 from labelsure.codes import Presence
 from labelsure.engine import Outcome, Stop, new_secret
 from labelsure.errors import InputError
-from labelsure.live import prices, progress, roster
+from labelsure.live import consent, prices, progress, roster
 from labelsure.live.book import Book
 from labelsure.live.config import Config
-from labelsure.live.folder import CONFIG, LEDGER
+from labelsure.live.folder import CONFIG, LEDGER, LINK
 from labelsure.live.inputs import Held, read_terms
 from labelsure.live.ledger import Ledger, schema
 from labelsure.live.records import PEOPLE, Stopped
@@ -29,7 +29,6 @@ class LiveCampaign:
     def __init__(self, folder: Path, session: Session) -> None:
         self.folder = folder
         self.notes: list[str] = []  # for the user, on the files that were read
-        self.awaits_people: Callable[[Book], bool] = lambda book: False  # whether more may yet come to the pages
         self._session = session
         self._config_time = (folder / CONFIG).stat().st_mtime_ns
 
@@ -86,8 +85,8 @@ class LiveCampaign:
                 for spec in prices.metered(self.config):
                     if (worker := book.current(spec)) is not None:
                         engine.set_price(worker, prices.posted(book, spec))
-                engine.expert_limit = _expert_limit(book)
-                engine.leftover_limit = _leftover_limit(book) if self.awaits_people(book) else None
+                engine.expert_limit = consent.expert_limit(book)
+                engine.leftover_limit = consent.leftover_limit(change, self.config)
                 engine.ask()
                 if engine.stopped:
                     change.record(Stopped(engine.stopped.value, engine.expert_wanted))
@@ -99,10 +98,18 @@ class LiveCampaign:
                 change.record(replace(change.book.controls, paused=paused))
 
     def allow_expert(self) -> None:
-        """Agree to the work for the expert that the phase EXPERT_LIMIT asks about."""
+        """Agree to the work for the expert that the phase EXPERT_LIMIT asks about, or to do without workers."""
         with self.writing() as change:
-            if stopped := change.book.stopped:
-                change.record(replace(change.book.controls, expert_tasks=stopped.expert_wanted))
+            book = change.book
+            if book.stopped or not book.members:
+                wanted = book.stopped.expert_wanted if book.stopped else len(book.terms.tasks)
+                change.record(replace(book.controls, expert_tasks=wanted))
+
+    def expect_invitees(self) -> None:
+        """From now on a job with no worker waits for one, and does not go to the expert."""
+        with self.writing() as change:
+            if not change.book.controls.served:
+                change.record(replace(change.book.controls, served=True))
 
     def add_person(self, name: str, price: object = None, *, pay_to: str | None = None) -> None:
         """Add a worker who is not in campaign.toml: at a posted price, or without one as a bidder."""
@@ -133,11 +140,13 @@ class LiveCampaign:
             return Result(Outcome.of(engine), book.terms.tasks, book.terms.labels, book.names())
 
     def protect(self, *outputs: Path | None) -> None:
-        """Refuse to write over one of the campaign's own files."""
-        names = [CONFIG, LEDGER, self.config.tasks, *(held.file for held in self.config.held)]
+        """Refuse to write over one of the campaign's own files, or to write one output over another."""
+        names = [CONFIG, LEDGER, LINK, self.config.tasks, *(held.file for held in self.config.held)]
+        taken = {(self.folder / name).resolve(): "one of the campaign's own files" for name in names}
         for path in filter(None, outputs):
-            if path.resolve() in {(self.folder / name).resolve() for name in names}:
-                raise InputError(f"{path} is one of the campaign's own files. Choose another name.")
+            if path.resolve() in taken:
+                raise InputError(f"{path} is {taken[path.resolve()]}. Choose another name.")
+            taken[path.resolve()] = "named for two outputs"
 
     def _follow(self, config: Config) -> None:
         terms = read_terms(self.folder, config)
@@ -170,19 +179,3 @@ def _expire(change: Change, deadline: float) -> None:
         overdue = member.kind in PEOPLE and book.active_at[worker] < deadline and len(book.waiting(worker))
         if overdue and presence.count(Presence.HERE) > (presence[worker] == Presence.HERE):
             roster.set_aside(change, worker)
-
-
-def _leftover_limit(book: Book) -> int | None:
-    """How many tasks may be left to the expert without asking, while people who might do them are missing."""
-    if book.state.standing.void_from is not None:  # after the last strike nobody else may
-        return None
-    return max(len(book.terms.tasks) // 5, book.controls.expert_tasks)
-
-
-def _expert_limit(book: Book) -> int | None:
-    """How many tasks the expert may be handed without asking. A budget is consent enough."""
-    if book.controls.budget is not None:
-        return None
-    unforeseen = book.held_by_expert + max(600, len(book.terms.tasks) // 5)
-    forecast = book.first_forecast.expert_tasks if book.first_forecast else unforeseen
-    return int(1.5 * max(forecast, book.controls.expert_tasks)) + 100

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -25,9 +26,15 @@ from labelsure.live.folder import CONFIG, read_settings
 from labelsure.target import Target
 
 
+def tidy_name(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip())
+
+
 def check_name(name: str) -> str:
-    """Names become file names, and cells of payout files."""
-    if not re.fullmatch(r"\w([\w .@'-]{0,62}\w)?", name):
+    """Return the name in its one form. Names become file names, and cells of payout files."""
+    name = tidy_name(name)
+    letters = "".join("a" if unicodedata.category(sign).startswith("M") else sign for sign in name)  # \w lacks marks
+    if not re.fullmatch(r"\w([\w .@'-]{0,62}\w)?", letters):
         raise InputError(
             f"{name!r} cannot be a name. Use up to 64 letters and digits, with spaces or . @ ' _ - between them."
         )
@@ -177,7 +184,7 @@ class Config(_Section):
     ceiling: Price | None = None
     wage_floor: Price = 0
     currency: Annotated[str, _matching(r"[A-Z]{3}", "write a three-letter code, such as USD")] = "USD"
-    pay_to: dict[str, Annotated[str, AfterValidator(check_address)]] = {}
+    pay_to: dict[Name, Annotated[str, AfterValidator(check_address)]] = {}
     expert: Spec
     workers: list[Spec] = []
     held: list[HeldFile] = []
@@ -214,7 +221,7 @@ class Config(_Section):
         Target.of(self.max_error, self.confidence)
         if not self.columns:
             raise InputError("question names no column, so every task would look alike. Add one in braces, like {text}")
-        if "label" in self.columns:
+        if "label" in map(str.casefold, self.columns):
             raise InputError("question shows the column 'label', which is where answers go. Rename that column")
         names = [name.casefold() for name in (*{self.expert.name, *self.team}, *(spec.name for spec in self.workers))]
         if repeated := {name for name in names if names.count(name) > 1}:
@@ -238,10 +245,12 @@ class Config(_Section):
 
 
 def _explain(problem: Any) -> str:
+    kinds = 'kind = "person", "llm", "function", "label-studio" or "simulated"'
     place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in problem["loc"])
     message = {
         "extra_forbidden": "no such key here. Check its spelling, and that general keys come before any [section]",
         "missing": "this key is required",
-        "union_tag_not_found": 'add kind = "person", "llm", "function", "label-studio" or "simulated"',
+        "union_tag_not_found": f"add {kinds}",
+        "union_tag_invalid": f"no such kind. Write {kinds}",
     }.get(problem["type"], problem["msg"].removeprefix("Value error, "))
     return f"{place}: {message}" if place else message

@@ -1,6 +1,8 @@
 """The files that campaign.toml names: the tasks, and answers already held."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,8 @@ from labelsure import tables
 from labelsure.arrays import Floats, Ints
 from labelsure.codes import EXPERT, SKIPPED, Presence
 from labelsure.errors import InputError
-from labelsure.live.config import Config, HeldFile
+from labelsure.live.columns import find_column
+from labelsure.live.config import Config, HeldFile, tidy_name
 from labelsure.live.records import Enrolled, Imported
 from labelsure.live.session import Change
 from labelsure.live.terms import Terms
@@ -19,15 +22,19 @@ from labelsure.policies import make_policy
 
 
 def read_terms(folder: Path, config: Config) -> Terms:
-    frame = tables.read_tasks(folder / config.tasks)
-    if missing := [name for name in config.columns if name not in frame.columns]:
+    with _reading():
+        frame = tables.read_tasks(folder / config.tasks)
+    columns = {name: column.to_list() for name in config.columns if (column := find_column(frame, name)) is not None}
+    if missing := [name for name in config.columns if name not in columns]:
         raise InputError(
             f"The question names {missing[0]!r}, but the columns of {config.tasks} are {frame.columns}. "
             "Name one of those, or write plain braces twice, like {{this}}."
         )
+    if not any(map(any, columns.values())):
+        raise InputError(f"{config.tasks} has nothing under {config.columns[0]!r}, so every task would look alike.")
     return Terms(
         tasks=frame["task"].to_list(),
-        columns={name: frame[name].to_list() for name in config.columns},
+        columns=columns,
         labels=config.labels,
         question=config.question,
         image=config.image,
@@ -50,29 +57,22 @@ class Held(NamedTuple):
     @classmethod
     def read(cls, folder: Path, config: Config, held: HeldFile, terms: Terms) -> "Held":
         source, options = folder / held.file, tables.ReadOptions(labels=terms.labels)
-        try:
-            named = (
-                source if held.worker is None else tables.read_tasks(source).with_columns(worker=pl.lit(held.worker))
-            )
+        hint = ' If it has one label for each task and no worker column, add worker = "a name".' * (not held.worker)
+        with _reading(f"The held file {held.file} cannot be used. ", hint):
+            named = tables.read_tasks(source).with_columns(worker=pl.lit(held.worker)) if held.worker else source
             answers = tables.read_answers(named, options)
-        except InputError as error:
-            hint = ' If it has one label for each task and no worker column, add worker = "a name".' * (not held.worker)
-            raise InputError(f"The held file {held.file} cannot be used. {error}{hint}") from None
-        tasks = np.array([terms.task_to_code.get(task, -1) for task in answers.tasks], np.int32)
-        if (tasks < 0).any():
-            task = answers.tasks[int(tasks.argmin())]
-            raise InputError(f"{held.file} has the task {task!r}, which is not in {config.tasks}. Drop its rows.")
-        labels = np.array([*map(terms.classes.code, answers.labels), SKIPPED], np.int32)
-        experts = {config.expert.name, *config.team}
-        if held.expert and experts.isdisjoint(answers.workers):
+        with _reading(f"The held file {held.file} does not fit {config.tasks}. "):
+            answers = tables.read_held(answers, terms.tasks, terms.classes)
+        experts, workers = {config.expert.name, *config.team}, list(map(tidy_name, answers.workers))
+        if held.expert and experts.isdisjoint(workers):
             raise InputError(
                 f"{held.file} is declared to hold the expert's labels, but none is under their name. "
                 f'If all of them are, add worker = "{config.expert.name}".'
             )
-        names = [name if name not in experts else None if held.expert else f"{name} (held)" for name in answers.workers]
+        names = [name if name not in experts else None if held.expert else f"{name} (held)" for name in workers]
         # A blank in the expert's file means "not yet", and must not pass for their verdict that there is no label.
         kept = (answers.label != SKIPPED) | np.array([name is not None for name in names])[answers.worker]
-        task, worker, label = tasks[answers.task[kept]], answers.worker[kept], labels[answers.label[kept]]
+        task, worker, label = answers.task[kept], answers.worker[kept], answers.label[kept]
         return cls(task, worker, label, answers.confidence[kept], names, answers.notes)
 
     def add(self, change: Change) -> list[str]:
@@ -84,6 +84,16 @@ class Held(NamedTuple):
             change.record(Imported(digest.hexdigest()))
             return self.notes
         return []
+
+
+@contextmanager
+def _reading(before: str = "", after: str = "") -> Iterator[None]:
+    """Put a table's error in a campaign's terms."""
+    try:
+        yield
+    except InputError as error:
+        no_options = " A campaign has no such option, so change the file itself." * (" --" in str(error))
+        raise InputError(f"{before}{error}{no_options}{after}") from None
 
 
 def _worker(change: Change, name: str) -> int:

@@ -42,7 +42,8 @@ def _workers_expected(book: Book, expire_hours: float) -> bool:
     if unheard and state.round == 0 and time.time() < book.invited_at + 3600 * expire_hours:
         return True
     away = any(member.worker is not None and book.presence(member.worker) == Presence.AWAY for member in active)
-    return not state.pool.available.any() and (unheard or away or not (book.members or book.imported))
+    uninvited = book.controls.served and not (book.members or book.imported or book.controls.expert_tasks)
+    return not state.pool.available.any() and (unheard or away or uninvited)
 
 
 def summarise(book: Book, expire_hours: float) -> Status:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 # Anything else in braces, such as an example of JSON, is plain text.
-_PLACE = re.compile(r"\{\{|\}\}|\{(\w[\w .-]*)\}")
+_PLACE = re.compile(r"\{\{|\}\}|\{(\w(?:[\w .-]|[^\0-\x7f])*)\}")
 
 
 def columns(question: str) -> list[str]:

@@ -55,6 +55,7 @@ class Controls:
     budget: int | None = None
     paused: bool = False
     expert_tasks: int = 0
+    served: bool = False  # so people can be invited
 
 
 @dataclass(frozen=True)

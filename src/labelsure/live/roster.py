@@ -24,8 +24,8 @@ def follow(change: Change, config: Config) -> None:
 
 def add(change: Change, name: str, price: int | None, pay_to: str | None = None) -> None:
     """Add a person who is not in campaign.toml. Without a price they are a bidder, and join once they bid."""
-    book = change.book
-    if check_name(name).casefold() in map(str.casefold, (*book.members, book.expert.name, *book.expert.team)):
+    book, name = change.book, check_name(name)
+    if name.casefold() in map(str.casefold, (*book.members, book.expert.name, *book.expert.team)):
         raise InputError(f"Someone in this campaign is already named {name!r}. Choose another name.")
     pay_to = pay_to and check_address(pay_to)
     worker = None if price is None else change.engine.join(price, slow=True)

@@ -12,6 +12,7 @@ from labelsure.codes import UNASKED
 from labelsure.errors import InputError, LabelsureError
 from labelsure.labels import Labels
 from labelsure.live.certificate import Audit, Certificate, fingerprint
+from labelsure.live.columns import find_column
 from labelsure.target import Target
 
 
@@ -29,13 +30,13 @@ def verify_files(certificate_file: Path, labels_file: Path) -> Certificate:
             f"{certificate_file} is not a whole certificate. Name the certificate first, and then the labels."
         ) from None
     frame, classes = tables.read_tasks(labels_file), Labels(certificate.labels)
-    if "label" not in frame.columns:
+    if (labels := find_column(frame, "label")) is None:
         raise InputError(f"{labels_file} has no 'label' column. Name the file that `labelsure export` wrote.")
     text_to_label = {
         text: text or None if (code := classes.code(text)) is None else certificate.labels[code]
-        for text in frame["label"].unique()
+        for text in labels.unique()
     }
-    verify(certificate, dict(zip(frame["task"], map(text_to_label.get, frame["label"]), strict=True)))
+    verify(certificate, dict(zip(frame["task"], map(text_to_label.get, labels), strict=True)))
     return certificate
 
 

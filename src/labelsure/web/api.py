@@ -118,7 +118,7 @@ def pause(form: forms.Pause, caller: Requester) -> None:
 
 @router.post("/allow-expert", tags=["requester"], status_code=204)
 def allow_expert(caller: Requester) -> None:
-    """Agree to the work for the expert that the phase `expert-limit` holds back."""
+    """Agree to the work for the expert that the phase `expert-limit` holds back, or to do without workers."""
     caller.site.campaign.allow_expert()
 
 

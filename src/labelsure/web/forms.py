@@ -4,11 +4,13 @@ import secrets
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from labelsure.live.config import tidy_name
 from labelsure.money import MAX_PRICE
 
 Price = Annotated[Decimal, Field(ge=0, le=MAX_PRICE, description="For one answer, in the campaign's currency.")]
+Name = Annotated[str, AfterValidator(tidy_name)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -33,7 +35,7 @@ class Once(_Form):
 
 
 class Link(Once):
-    name: str
+    name: Name
 
 
 class Invite(Link):
@@ -49,11 +51,11 @@ class OpenInvitation(Once):
 
 
 class Join(Once):
-    participant: str = Field(max_length=58, description="A Prolific id or an email address, to which pay goes.")
+    participant: Name = Field(max_length=58, description="A Prolific id or an email address, to which pay goes.")
 
 
 class Revoke(_Form):
-    name: str
+    name: Name
 
 
 class Close(_Form):

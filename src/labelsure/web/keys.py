@@ -62,11 +62,9 @@ class Keys:
             done = progress.settled(book) == len(book.terms.tasks)
         return 0 if invitation.closed or done else invitation.places - self.joined[invitation.number]
 
-    def replace_requester(self) -> str:
-        key = forms.new_nonce()
+    def replace_requester(self, key: str) -> None:
         with self._changing() as change:
             _store(change, Holder(REQUESTER, _digest(key)))
-        return key
 
     def invite(self, by: str, form: forms.Invite) -> str:
         key = _derive(by, form)

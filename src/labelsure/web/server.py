@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -14,9 +15,11 @@ import uvicorn
 from labelsure.errors import InputError
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.claims import SERVER_LOCK
+from labelsure.live.folder import LINK
 from labelsure.live.runner import Runner
 from labelsure.live.status import Status
 from labelsure.web.app import make_app
+from labelsure.web.forms import new_nonce
 from labelsure.web.keys import REQUESTER
 from labelsure.web.sharing import Sharing
 from labelsure.web.site import Site
@@ -29,7 +32,6 @@ class Server:
     def __init__(self, site: Site, listener: socket.socket, report: Callable[[str], None]) -> None:
         self._site, self._listener = site, listener
         self._runner, self._sharing = Runner(site.campaign, report), Sharing(site.campaign, site.keys, site.workroom)
-        site.campaign.awaits_people = self._sharing.awaits_people
         self._stopping = threading.Event()
         self._http = uvicorn.Server(
             uvicorn.Config(
@@ -54,17 +56,28 @@ class Server:
             if not lock.taken:  # it keeps the keys in memory, so a second would not see one revoked
                 raise InputError(f"The campaign in {campaign.folder} is being served already. Stop that server first.")
             with _listen(host, port) as listener:
-                yield cls(Site(campaign, url and _origin(url)), listener, report)
+                site = Site(campaign, url and _origin(url))
+                campaign.expect_invitees()
+                yield cls(site, listener, report)
 
     @property
     def address(self) -> str:
         host, port = self._listener.getsockname()[:2]
         return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
-    def requester_link(self, *, renew: bool) -> str | None:
-        """None if there is one already: only its hash is kept."""
-        keys, url = self._site.keys, self._site.url or self.address
-        return f"{url}/#{keys.replace_requester()}" if renew or REQUESTER not in keys.holders else None
+    def write_link(self, *, renew: bool) -> Path | None:
+        """Make the requester's link, unless there is one. It goes to a private file, since output is often logged."""
+        keys, path, key = self._site.keys, self._site.campaign.folder / LINK, new_nonce()
+        if REQUESTER in keys.holders and not renew:
+            return None
+        try:
+            path.unlink(missing_ok=True)
+            path.touch(0o600, exist_ok=False)
+            path.write_text(f"{self._site.url or self.address}/#{key}\n", encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}. Make its folder writable.") from None
+        keys.replace_requester(key)
+        return path
 
     def run(self, watch: Callable[[Status], None]) -> None:
         """The pages stay up once the job is done. A failure of any part stops the rest, and is raised."""

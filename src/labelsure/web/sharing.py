@@ -32,17 +32,6 @@ class Sharing:
         self._skill: Floats = np.empty(0)
         self._best_case: Floats = np.empty(0)
 
-    def awaits_people(self, book: Book) -> bool:
-        """Whether anyone may yet join, bid or come back."""
-        since = time.time() - 3600 * self._campaign.config.expire_hours
-        if any(map(self._keys.places_left, self._keys.invitations.values())):
-            return True
-        if book.invited_at > since and any(who.active and who.worker is None for who in book.members.values()):
-            return True
-        people = self._people(book)
-        away = any(book.presence(code) == Presence.AWAY and book.active_at[code] > since for code in people)
-        return away or (bool(people) and not book.state.pool.available.any())
-
     def tend(self) -> None:
         config, now = self._campaign.config, time.time()
         deadline = now - 60 * config.idle_minutes

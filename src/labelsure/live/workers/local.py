@@ -1,7 +1,6 @@
 """Workers in this process: a user's function, and a simulated one."""
 
 import random
-import reprlib
 import sys
 import threading
 from collections.abc import Iterator
@@ -9,8 +8,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from labelsure import tables
-from labelsure.codes import UNASKED
 from labelsure.errors import InputError, RunError
+from labelsure.live.columns import find_column
 from labelsure.live.config import Function, Simulated
 from labelsure.live.terms import Terms
 from labelsure.live.workers.base import Machine, Reply
@@ -38,12 +37,11 @@ class FunctionWorker(Machine):
             raise RunError(f"The function of {name!r} failed with {error!r}. Mend it, and run again.") from error
         if len(given) != len(tasks):
             raise RunError(f"{name!r} gave {len(given):,} answers to {len(tasks):,} tasks. Return one for each.")
-        for reply, label, confidence in zip(given, *Replies.read(given, terms.classes), strict=True):
-            if label == UNASKED:
-                raise RunError(
-                    f"{name!r} answered {reprlib.repr(reply)}. An answer is one of the labels ({terms.classes}), "
-                    "a label with a confidence from 0 to 1, or None for a skip."
-                )
+        for task, reply in zip(tasks, given, strict=True):  # one by one, so that those before a bad one are kept
+            try:
+                [label], [confidence] = Replies.read([reply], terms.classes, [name], [terms.tasks[task]])
+            except InputError as error:
+                raise RunError(str(error)) from None
             yield Reply(label, confidence)
 
 
@@ -54,7 +52,8 @@ class SimulatedWorker(Machine):
 
     def __init__(self, spec: Simulated, tasks_file: Path, terms: Terms) -> None:
         frame = tables.read_tasks(tasks_file)
-        truth = [terms.classes.code(label) for label in frame[spec.truth]] if spec.truth in frame.columns else [None]
+        column = find_column(frame, spec.truth)
+        truth = [None] if column is None else list(map(terms.classes.code, column))
         if None in truth:
             raise InputError(
                 f"{spec.name!r} is simulated, so {tasks_file.name} needs a label in each row of a column "
