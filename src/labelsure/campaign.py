@@ -86,7 +86,7 @@ class Campaign:
         if (ids < 0).any():
             task = reprlib.repr(tasks[int(ids.argmin())])
             raise InputError(f"{worker!r} was not asked about {task}. Tell only answers to the requests from ask().")
-        labels, confidences = Replies.checked(answers, self._labels, [worker] * len(tasks), tasks)
+        labels, confidences = Replies.read(answers, self._labels, [worker] * len(tasks), tasks)
         told = requests.rows.label[ids]
         if (changed := (told >= SKIPPED) & (told != labels)).any():
             task = reprlib.repr(tasks[int(changed.argmax())])

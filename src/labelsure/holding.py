@@ -39,7 +39,7 @@ def _from_rows(answers: Any, tasks: Tasks, labels: Labels) -> Held:
     if (codes < 0).any():
         task = reprlib.repr(named[int(codes.argmin())])
         raise InputError(f"answers= has the task {task}, which is not among the tasks. Add it, or drop its rows.")
-    replies = Replies.checked([row[2:] for row in rows], labels, workers, named)
+    replies = Replies.read([row[2:] for row in rows], labels, workers, named)
     return Held(list(name_to_code), codes, np.array([name_to_code[name] for name in workers], np.int32), *replies)
 
 

@@ -50,12 +50,12 @@ class Tasks:
 
 
 class Replies(NamedTuple):
-    labels: Ints  # UNASKED where a reply makes no sense
+    labels: Ints
     confidences: Floats
 
     @classmethod
-    def read(cls, replies: Sequence[Any], labels: Labels) -> "Replies":
-        """Each reply is a label, `(label, confidence)` or None."""
+    def read(cls, replies: Sequence[Any], labels: Labels, workers: Sequence[str], tasks: Sequence[Any]) -> "Replies":
+        """Each reply is a label, `(label, confidence)` or None. Any other is refused, naming its worker and task."""
         confidences = np.full(len(replies), np.nan, np.float32)
         try:
             codes = np.fromiter(map(labels.exact.get, replies, repeat(UNASKED)), np.int32, len(replies))
@@ -63,19 +63,13 @@ class Replies(NamedTuple):
             codes = np.full(len(replies), UNASKED, np.int32)
         for i in np.flatnonzero(codes == UNASKED).tolist():
             codes[i], confidences[i] = _read_one(replies[i], labels)
-        return cls(codes, confidences)
-
-    @classmethod
-    def checked(cls, replies: Sequence[Any], labels: Labels, workers: Sequence[str], tasks: Sequence[Any]) -> "Replies":
-        """The same, but a reply that makes no sense is refused, with its worker and task."""
-        read = cls.read(replies, labels)
-        if (bad := read.labels == UNASKED).any():
+        if (bad := codes == UNASKED).any():
             i = int(bad.argmax())
             raise InputError(
                 f"{workers[i]!r} answered {reprlib.repr(replies[i])} for the task {reprlib.repr(tasks[i])}. An answer "
                 f"is one of the labels ({labels}), a label with a confidence from 0 to 1, or None for a skip."
             )
-        return read
+        return cls(codes, confidences)
 
 
 def _read_one(reply: Any, labels: Labels) -> tuple[int, float]:
