@@ -140,9 +140,22 @@ def test_gaps_and_mixed_types_in_pandas():
 
 
 def test_other_encodings_are_named(saved):
-    path = saved("task,worker,label\n1,Иван,да\n".encode("cp1251"))
-    assert rows(path, encoding="cp1251") == [("1", "Иван", "да")]
+    path = saved("task,worker,label\n1,Paweł,źle\n".encode("cp1250"))
+    assert rows(path, encoding="cp1250") == [("1", "Paweł", "źle")]
     assert "--encoding" in read_answers(path).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "worker", "label"),
+    [
+        ("cp1252", "Hélène", "Peña"),
+        ("cp1251", "Ольга", "нет"),
+        ("cp932", "鈴木", "いいえ"),
+        ("cp949", "이영희", "아니요"),
+    ],
+)
+def test_windows_encodings_of_other_scripts_are_recognised(saved, encoding, worker, label):
+    assert rows(saved(f"task,worker,label\n1,{worker},{label}\n".encode(encoding))) == [("1", worker, label)]
 
 
 def test_options_name_columns_and_sheets(saved):

@@ -21,7 +21,9 @@ from labelsure.tables.records import is_json, read_json
 from labelsure.tables.table import Table, listed
 from labelsure.tables.workbooks import read_workbook
 
-_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"
+# One for each script: a few accents are too little to tell two Latin code pages apart.
+_CODE_PAGES = "cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5hkscs"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -90,13 +92,14 @@ def _parse(data: bytes, name: str, options: ReadOptions) -> Table:
     if re.fullmatch(rb"[\xef\xbb\xbf\s]*", data):
         raise InputError(f"{name} is empty. Export it again.")
     table = (read_json if is_json(data) else read_delimited)(data, name, options)
-    if encoding == "cp1252" and not options.encoding:
-        table.note("read as Western European (cp1252). If its letters come out wrong, pass its --encoding.")
+    if encoding.lower() not in _UNICODE and not options.encoding:
+        table.note(f"read in the Windows encoding {encoding}. If its letters come out wrong, pass its --encoding.")
     return table
 
 
 def _detected(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    known = *_UNICODE, *_CODE_PAGES
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known, compat_names=False)["encoding"]
     return "utf-8" if found in (None, "utf-8-sig") else str(found)  # the mark stays: it tells our files for people
