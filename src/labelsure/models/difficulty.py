@@ -24,8 +24,8 @@ _EXPERT_HITS = (0.993, 0.91, 0.5)
 LOADS = (1.3, 1.0, 0.3)  # how much skill matters
 
 # The prior variance of each effect, by what it varies with: worker, difficulty, class.
-_WORKER_EFFECTS = {"": 0.8, "d": 0.2, "w": 0.4, "c": 0.2, "wc": 0.25, "wd": 0.12, "wdc": 0.15}
-_EXPERT_EFFECTS = {"": 1.2, "d": 0.45, "dc": 0.17}
+_WORKER_EFFECTS = {"": 0.8, "d": 0.2, "w": 0.4, "c": 0.2, "wc": 0.25, "wd": 0.25, "wdc": 0.2}
+_EXPERT_EFFECTS = {"": 1.1, "d": 0.5, "dc": 0.35}
 _TRUST, _TRUST_VARIANCE = 1.1, 0.25  # log-odds gained by a confidence one standard deviation above a worker's usual
 
 _SHARE_TASKS, _CLASS_TASKS, _STATE_TASKS = 20.0, 5.0, 10.0  # the priors' weight on the mix of tasks
@@ -33,7 +33,7 @@ _CAUTION = 0.2  # how far doubt about a worker pulls their log-odds toward zero
 _ITERATIONS = 20
 
 _LOOKS_SAFE = 0.15  # the risks on which the model's optimism is measured
-_OPTIMISM_ERRORS = 20.0  # the prior's weight on there being none
+_OPTIMISM_ERRORS = 12.0  # the prior's weight on there being none
 _MEMORY = 0.9  # per refit
 
 

@@ -26,7 +26,7 @@ class Sample(NamedTuple):
     def of(cls, index: CardIndex, shuffled: Ints) -> "Sample":
         """`shuffled` are all the tasks, in an order that does not depend on their answers."""
         workers = len(index.skips) - 1
-        most = max(int(_TASKS), _TASKS_PER_WORKER * workers)
+        most = max(_TASKS, _TASKS_PER_WORKER * workers)
         answered = _first(index, shuffled, most)
         checked = index.checked[:: len(index.checked) // most + 1]
         weight = min(1.0, _UNLABELLED_PER_LABEL * (len(checked) + workers) / max(1, len(answered)))

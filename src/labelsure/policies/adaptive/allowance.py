@@ -21,9 +21,8 @@ _FINE_PRICES = np.append(0, 0.05 * 1.12 ** np.arange(72))
 _QUANTILES = (np.arange(32) + 0.5) / 32
 _DOUBT = 0.22  # the relative error of the model's risks
 _AVERSION = 0.2  # the extra weight on the dearest tenth of runs
-_ERRORS_FOR_FAITH = 12.0  # seen in the pilot, to move the strikes half way from the usual number
-_STRIKE_SCALE = 1.0
-_PRICE_SCALE = 1.12
+_ERRORS_FOR_FAITH = 30.0  # seen in the pilot, to move the strikes half way from the usual number
+_HINDSIGHT = 1.12  # the curve assumes that luck is known in advance; without that, an error is worth more
 
 
 class Prospect(NamedTuple):
@@ -58,7 +57,7 @@ class Menu(NamedTuple):
 
     def prospect(self, audit_rate: float, strikes: int) -> Prospect:
         price, cost, left = self._finish(audit_rate, strikes, _DOUBT, _QUANTILES).mean(1)
-        return Prospect(max(price * _PRICE_SCALE, 1e-3 * self.expert_price), cost, left)
+        return Prospect(max(price * _HINDSIGHT, 1e-3 * self.expert_price), cost, left)
 
     def choose_plan(self, view: View, errors_seen: float) -> Plan:
         """Few strikes for an easy job, many for a hard one. The pilot is small, so go only part of the way."""
@@ -68,14 +67,15 @@ class Menu(NamedTuple):
         costs = np.array([self._finish(plan.rate, plan.strikes, _DOUBT, _QUANTILES)[1] for plan in plans])
         best = plans[int(np.argmin(costs.mean(1) + _AVERSION * costs[:, :3].mean(1)))]
         faith = errors_seen / (errors_seen + _ERRORS_FOR_FAITH)
-        strikes = _STRIKE_SCALE * best.strikes**faith * usual ** (1 - faith)
+        strikes = best.strikes**faith * usual ** (1 - faith)
         return Plan.of(max(1, round(strikes)), view.allowed, view.target.risk)
 
     def outlook(self, audit_rate: float, strikes: int, errors_seen: float) -> Outlook:
         """The model's risks are as sure as the number of errors that they rest on."""
         doubt = (_DOUBT**2 + 1 / (errors_seen + 3)) ** 0.5
         _, (high, low), (left, _) = self._finish(audit_rate, strikes, doubt, np.array([0.03, 0.97]))
-        return Outlook(0.8 * low, 1.15 * high, int(left + audit_rate * (self.left[0] - left)))
+        most = self.expert_price * self.left[0] + self.work.max()
+        return Outlook(0.8 * low, min(1.15 * high, most), int(left + audit_rate * (self.left[0] - left)))
 
     def _finish(self, audit_rate: float, strikes: int, doubt: float, quantiles: Floats) -> Floats:
         """The error price, cost and tasks left, as rows, at these quantiles of the errors that can be released."""

@@ -10,11 +10,11 @@ from labelsure.policies.adaptive.lessons import spreads
 from labelsure.policies.adaptive.pace import Pace
 from labelsure.policies.adaptive.rounds import Round
 
-_TEAM = 3
-_STEP = 0.93
+_TEAM = 3  # two answers, and one to break a tie
+_STEP = 0.9
 _BENEFIT = 1.0  # of the doubt, in standard deviations, at the start
 _BENEFIT_UNTIL = 0.25  # the share of the tasks by which it is gone
-_WEIGHT = 0.5  # a lower price is a gain for certain, and a better worker only perhaps
+_WEIGHT = 0.2  # on accuracy: in full, the best worker would keep all that they save
 
 
 def haggle(this: Round, pace: Pace) -> Lower:

@@ -11,7 +11,7 @@ from labelsure.policies.base import Ask
 
 _PAYOFF = 0.3  # the share of the value of perfect knowledge that learning is expected to win
 _UNLABELLED = 0.06  # the worth of a lesson on a task that the expert has not labelled
-_TASKS = 600
+_TASKS = 600  # the most telling, on which lessons are given
 _FOR_PEOPLE = 40  # lessons a round for one person, since everyone else waits for them
 
 

@@ -15,7 +15,7 @@ from labelsure.compiled import compiled
 RELEASE, LEAVE = -2, -1  # actions, besides a worker's code
 COST, ERRORS, LEFT = 0, 1, 2  # what is expected of a plan: its cost, its wrong releases, and its tasks for the expert
 
-_DEPTH = 5
+_DEPTH = 5  # answers
 _NODES = 400
 _NEGLIGIBLE = 0.01  # a branch with less than this share of the task's risk is not followed
 

@@ -16,9 +16,9 @@ from labelsure.policies.adaptive.planner import Plans
 
 LOW, EXPECTED, HIGH = 0, 1, 2
 
-_EARLY = 0.25  # the share of the tasks that get answers generously, so that the model sees what more answers can do
+_EARLY = 0.45  # the share of the tasks that get answers generously, so that the model sees what more answers can do
 _GENEROUS = 1.2
-_MIDDLE = (0.5, 1.2)
+_MIDDLE = (0.5, 1.2)  # the low and the high price while waves grow
 _LATE = (0.8, 1.3)
 _SAFE = 0.6  # while waves go on, a release may risk this share of the expert's price
 _FEW = 0.04  # of the tasks: purchases that are not worth a round of their own

@@ -11,10 +11,10 @@ from labelsure.codes import EXPERT, WITHDRAWN
 from labelsure.policies.view import View
 
 _PILOT = 0.4  # times the square root of the number of tasks
-_GROWTH = 1.5
+_GROWTH = 1.45
 _FIRST_RELEASE = 0.04  # the share of the tasks to see before the strikes are chosen
 _STRIDE = 0.42  # the share of the remaining strikes that one round may risk
-_LEARNING = 2.6
+_LEARNING = 2.4
 
 _TRIPS = 10  # by the last of which all is released; the expert may then need one more
 _WAVES = 5  # with slow workers

@@ -12,7 +12,8 @@ from labelsure.policies.base import Ask
 from labelsure.policies.sampling import random_workers
 from labelsure.policies.view import View
 
-_PILOT_ANSWERS = 5  # a task
+_PILOT_ANSWERS = 6  # a task
+_PILOT_CHECKED = 0.004  # of all tasks, at most: disputed tasks and audits teach more for the same money
 _BREAK_EVEN = 0.85  # of the expert alone
 
 
@@ -26,12 +27,13 @@ def can_gain(view: View) -> bool:
 
 
 def pilot(view: View, shuffled: Ints, rng: np.random.Generator) -> list[Ask]:
-    """A few random tasks, for the expert and for several workers each. The expert's held labels count toward them."""
+    """A few random tasks, each for several workers and some for the expert, whose held labels count."""
     size = pilot_size(view)
     tasks = np.append(np.flatnonzero(view.expert_labels >= 0), shuffled[view.undecided[shuffled]][:size])[:size]
     cheap = view.available & (view.prices < view.expert_price)
     usual = view.prices[cheap].sum() / max(1, cheap.sum())
     count = int(view.expert_price / max(usual, view.expert_price / (_PILOT_ANSWERS + 0.5)))
     pairs = random_workers(replace(view, available=cheap), tasks, np.full(len(tasks), count), rng)
-    asks = Ask.expert(tasks[view.undecided[tasks]], Purpose.PILOT), Ask(*pairs, Purpose.PILOT)
+    checked = tasks[: 2 + int(_PILOT_CHECKED * view.tasks)]
+    asks = Ask.expert(checked[view.undecided[checked]], Purpose.PILOT), Ask(*pairs, Purpose.PILOT)
     return [ask for ask in asks if len(ask.tasks)]

@@ -13,7 +13,7 @@ from labelsure.policies.adaptive.candidates import Candidates
 from labelsure.policies.adaptive.lookahead import COST, Terms, look_ahead
 from labelsure.policies.view import View
 
-_SHORTLIST = 12
+_SHORTLIST = 12  # of the workers who can take every task
 _AT_ONCE = 20_000  # bounds the memory for the tasks' states
 
 

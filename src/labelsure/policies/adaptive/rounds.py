@@ -10,14 +10,14 @@ from labelsure.policies.adaptive.allowance import Menu
 from labelsure.policies.adaptive.lessons import lessons
 from labelsure.policies.adaptive.lookahead import LEAVE
 from labelsure.policies.adaptive.pace import Pace, pilot_size
-from labelsure.policies.adaptive.planner import Planner, Plans
+from labelsure.policies.adaptive.planner import Planner
 from labelsure.policies.base import Ask, Decision, Outlook, Release
 
 _SMALLEST_STRIDE = 0.4  # in strikes
-_DISPUTES = 0.4  # the most that one round may send to the expert to learn from, in pilots
-_FREE_DISPUTES = 0.9  # the share sent early of those that the expert would get in the end anyway
-_PAID_DISPUTES = 0.05  # those sent besides, in pilots
-_DISPUTES_UNTIL = 0.5
+_FREE_DISPUTES = 0.6  # the share that is sent early, of the tasks that the expert would get in the end anyway
+_MOST_DISPUTES = 0.7  # of those in one round, in pilots
+_PAID_DISPUTES = 0.05  # sent besides, in pilots
+_DISPUTES_UNTIL = 0.8  # of the tasks
 
 
 class Round:
@@ -55,19 +55,21 @@ class Round:
         plans = planner.plan(examples, sizes, prices, self._plan.rate)
         fresh = index.votes[examples] == 0
         room = max(pace.stride * self._strikes, _SMALLEST_STRIDE) / self._plan.rate / optimism
-        left = self.prospect.left / len(self.undecided)
 
         if len(unseen):
-            hopeful = pace.front < (1 - left) * view.tasks
+            hopeful = pace.front < (1 - self.prospect.left / len(self.undecided)) * view.tasks
             move = moves.while_waves_grow(plans, fresh, hopeful, self.prospect.error_price / view.expert_price)
         else:
             move = moves.at_the_end(plans, fresh, sizes, pace, room)
         bought = np.flatnonzero(move.workers[kinds] >= 0)[: move.most]
-        asks = [Ask(tasks[bought], move.workers[kinds[bought]], Purpose.ROUTING)]
+        hopeless = (plans.actions[:, moves.EXPECTED] == LEAVE) & ~fresh & ~move.release
+        disputed = self._disputes((plans.risk * hopeless)[kinds], pace)
+        asks = [
+            Ask(tasks[bought], move.workers[kinds[bought]], Purpose.ROUTING),
+            Ask.expert(tasks[disputed], Purpose.LEARNING),
+        ]
         if len(unseen) and view.available.any():
             asks.append(_without(lessons(planner, seen, unseen, self.error_weight, pace.learning, self._rng), asks[0]))
-        if pace.may_ask_expert and pace.front < _DISPUTES_UNTIL * view.tasks:
-            asks.append(self._disputes(tasks, np.where(fresh, 0, _leave_risks(plans))[kinds], left * pace.front))
 
         safe = moves.safest(plans.risk, move.release & pace.may_release, kinds, np.inf if move.rest else room)
         if not any(len(ask.tasks) for ask in asks) and (len(unseen) or not len(safe)):
@@ -76,19 +78,17 @@ class Round:
             asks, Release(tasks[safe], index.labels(tasks[safe], plans.slot[kinds[safe]]), self._plan.strikes)
         )
 
-    def _disputes(self, tasks: Ints, risks: Floats, foreseen: float) -> Ask:
-        """The expert's labels on the riskiest tasks teach the most, and most of those would go to them anyway."""
-        answers = self.view.answers
-        size = pilot_size(self.view) * (3 if self.view.slow_expert else 1)
+    def _disputes(self, risks: Floats, pace: Pace) -> Ints:
+        """Positions of the riskiest tasks. The expert would get most of them in the end, and now they still teach."""
+        view, answers = self.view, self.view.answers
+        if not pace.may_ask_expert or pace.front >= _DISPUTES_UNTIL * view.tasks:
+            return np.empty(0, int)
         sent = np.count_nonzero((answers.worker == EXPERT) & (answers.purpose == Purpose.LEARNING))
-        count = min(_DISPUTES * size, max(_FREE_DISPUTES * foreseen - sent, 0) + _PAID_DISPUTES * size)
+        free = _FREE_DISPUTES * (self.prospect.left + sent) * pace.front / view.tasks - sent
+        size = pilot_size(view) * (3 if view.slow_expert else 1)
+        count = np.clip(free, 0, _MOST_DISPUTES * size) + _PAID_DISPUTES * size
         disputed = np.flatnonzero(risks)
-        disputed = disputed[np.argsort(-risks[disputed])[: int(count + self._rng.random())]]
-        return Ask.expert(tasks[disputed], Purpose.LEARNING)
-
-
-def _leave_risks(plans: Plans) -> Floats:
-    return np.where(plans.actions[:, moves.EXPECTED] == LEAVE, plans.risk, 0)
+        return disputed[np.argsort(-risks[disputed])[: int(count + self._rng.random())]]
 
 
 def _without(ask: Ask, other: Ask) -> Ask:
