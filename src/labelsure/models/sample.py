@@ -12,9 +12,10 @@ import numpy as np
 from labelsure.arrays import Floats, Ints
 from labelsure.models.cards import CardIndex, Cards
 
-_TASKS = 3000  # of each kind; more add time and little else
+_TASKS = 8000  # of each kind; more add time and little else
 _TASKS_PER_WORKER = 30
-_UNLABELLED_PER_LABEL = 2.5
+_UNLABELLED_PER_LABEL = 8.0
+_CROWD = 12  # workers; with more, unlabelled tasks mostly confirm the guesses about each
 _UNLABELLED_INFORMATION = 0.06  # how far agreement alone may make us sure of a worker
 
 
@@ -29,7 +30,8 @@ class Sample(NamedTuple):
         most = max(_TASKS, _TASKS_PER_WORKER * workers)
         answered = _first(index, shuffled, most)
         checked = index.checked[:: len(index.checked) // most + 1]
-        weight = min(1.0, _UNLABELLED_PER_LABEL * (len(checked) + workers) / max(1, len(answered)))
+        worth = _UNLABELLED_PER_LABEL * (len(checked) + workers) / max(1, workers / _CROWD)
+        weight = min(1.0, worth / max(1, len(answered)))
 
         plain = answered[~np.isin(answered, checked)]
         _, first, count = np.unique(index.pattern[plain], return_index=True, return_counts=True)

@@ -17,6 +17,7 @@ COST, ERRORS, LEFT = 0, 1, 2  # what is expected of a plan: its cost, its wrong 
 
 _DEPTH = 5  # answers
 _NODES = 400
+_CLASSES = 4  # that a task's further answers may name
 _NEGLIGIBLE = 0.01  # a branch with less than this share of the task's risk is not followed
 
 
@@ -37,6 +38,7 @@ class _Tree(NamedTuple):
     risk: Floats
     depth: Ints
     parent: Ints
+    branches: Ints  # one for each class in the running, and a last that stands for any other answer
     onward: Floats  # [node, expectation, error price]: of buying another answer there
 
 
@@ -46,7 +48,7 @@ def look_ahead(states: Floats, starts: Ints, candidates: Ints, terms: Terms) -> 
 
     Returns [task, expectation, error price], and the first action as [task, error price].
     """
-    lanes, width = len(terms.error_prices), states.shape[1] * min(states.shape[2], 4)
+    lanes, width = len(terms.error_prices), states.shape[1] * min(states.shape[2], _CLASSES + 1)
     expected, actions = np.empty((len(states), 3, lanes)), np.empty((len(states), lanes), np.int32)
     tree = _Tree(
         np.empty((_NODES, width)),
@@ -54,12 +56,13 @@ def look_ahead(states: Floats, starts: Ints, candidates: Ints, terms: Terms) -> 
         np.empty(_NODES),
         np.zeros(_NODES, np.int64),
         np.empty(_NODES, np.int64),
+        np.empty(_NODES, np.int64),
         np.empty((_NODES, 3, lanes)),
     )
     for i in range(len(states)):
         workers = candidates[starts[i] : starts[i + 1]]
-        says = _focus(states[i], workers, terms, tree.states[0])
-        queues = _queues(tree.states[0], says, workers, terms)
+        says, tree.branches[0] = _focus(states[i], workers, terms, tree.states[0])
+        queues = _queues(tree.states[0], says, tree.branches[0], workers, terms)
         for q in range(len(queues)):
             size = _grow(tree, says, queues[q], workers, terms)
             for node in range(size - 1, -1, -1):
@@ -83,21 +86,23 @@ def look_ahead(states: Floats, starts: Ints, candidates: Ints, terms: Terms) -> 
 
 
 @compiled
-def _focus(states: Floats, workers: Ints, terms: Terms, root: Floats) -> Floats:
-    """Keep the three likeliest classes, and let the fourth stand for the rest.
+def _focus(states: Floats, workers: Ints, terms: Terms, root: Floats) -> tuple[Floats, int]:
+    """Keep the likeliest classes, and let one more stand for the rest.
 
-    Fills `root` with the chances of those states, and returns [worker, answer, state] with the expert last.
+    Fills `root` with the chances of those states. Returns [worker, answer, state] with the expert last, and the root's
+    number of branches.
     """
     difficulties, classes = states.shape
-    kept, answers = min(classes, 4), min(classes, 3)
-    mass, top = np.zeros(classes), np.zeros(kept, np.int64)
+    kept, answers, branches = min(classes, _CLASSES + 1), min(classes, _CLASSES), min(classes, 3)
+    mass, top, last = np.zeros(classes), np.zeros(kept, np.int64), 0.0
     for d in range(difficulties):
         for a in range(classes):
             mass[a] += states[d, a]
     for k in range(kept):
         for a in range(classes):
             top[k] = a if mass[a] > mass[top[k]] else top[k]
-        mass[top[k]] = -1
+        branches += k == 3 and last > 3 * mass[top[k]]  # the third class is in the running too
+        last, mass[top[k]] = mass[top[k]], -1
     says = np.empty((len(workers) + 1, answers, len(root)))
     for d in range(difficulties):
         for k in range(kept):
@@ -110,13 +115,13 @@ def _focus(states: Floats, workers: Ints, terms: Terms, root: Floats) -> Floats:
                     says[c, said, d * kept + k] = hit if said == k else (1 - hit) * slip
         for a in range(classes):
             root[d * kept + kept - 1] += states[d, a] * (mass[a] >= 0)
-    return says
+    return says, branches
 
 
 @compiled
-def _queues(root: Floats, says: Floats, workers: Ints, terms: Terms) -> Ints:
+def _queues(root: Floats, says: Floats, answers: int, workers: Ints, terms: Terms) -> Ints:
     """The orders worth trying: best value first, most useful first, and the best value before the most useful."""
-    count, answers = len(workers), says.shape[1]
+    count = len(workers)
     merit = np.empty((3, count))
     for c in range(count):
         gain, rest = 0.0, 1.0  # the expected fall in the Brier score of the expert's label
@@ -159,7 +164,7 @@ def _queues(root: Floats, says: Floats, workers: Ints, terms: Terms) -> Ints:
 @compiled
 def _grow(tree: _Tree, says: Floats, queue: Ints, workers: Ints, terms: Terms) -> int:
     """Branch on the answers of the workers in `queue`, and return the number of nodes."""
-    states, reached, risk, depth, parent, onward = tree
+    states, reached, risk, depth, parent, branches, onward = tree
     answers, width = says.shape[1:]
     size, node = 1, 0
     while node < size:
@@ -177,15 +182,15 @@ def _grow(tree: _Tree, says: Floats, queue: Ints, workers: Ints, terms: Terms) -
             onward[node, COST, lane] = reached[node] * price if worth else np.inf
             onward[node, ERRORS, lane] = onward[node, LEFT, lane] = 0.0
         rest = 1.0
-        for said in range(answers if worth else 0):
-            chance = 0.0
+        for said in range(branches[node] if worth else 0):
+            chance, other = 0.0, said == branches[node] - 1
             for s in range(width):
                 states[size, s] = states[node, s] * says[queue[depth[node]], said, s]
                 chance += states[size, s]
             for s in range(width):
                 states[size, s] /= chance
-            # The last answer stands for all that have no branch of their own.
-            reached[size] = reached[node] * (chance if said < answers - 1 else max(rest, 0.0))
+            reached[size] = reached[node] * (max(rest, 0.0) if other else chance)
+            branches[size] = min(branches[node] + other, answers)
             depth[size], parent[size], rest = depth[node] + 1, node, rest - chance
             size += 1
         node += 1

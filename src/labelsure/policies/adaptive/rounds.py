@@ -57,6 +57,7 @@ class Round:
         room = max(pace.stride * self._strikes, _SMALLEST_STRIDE) / self._plan.rate / optimism
 
         if len(unseen):
+            room = min(room, self._strikes / self._plan.rate * len(tasks) / len(self.undecided))  # their fair share
             hopeful = pace.front < (1 - self.prospect.left / len(self.undecided)) * view.tasks
             move = moves.while_waves_grow(plans, fresh, hopeful, self.prospect.error_price / view.expert_price)
         else:
