@@ -129,3 +129,36 @@ def test_a_free_expert_labels_everything():
     job = Job(500)
     job.expert = Worker("expert", 0, job.expert.answer)
     assert job.label(job.workers(0.9)).cost == 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
+def test_any_odd_job_is_finished(seed):
+    rng = np.random.default_rng(seed)
+    job = Job(int(rng.choice([70, 300, 1200])), int(rng.choice([2, 3, 4, 7, 60])), seed)
+
+    def sheet(accuracy, skips, confident=False):
+        labels = job.sheet(accuracy).tolist()
+        replies = zip(labels, rng.choice([0, 0.5, 0.9, 1], len(labels)), strict=True) if confident else labels
+        return [None if rng.random() < skips else reply for reply in replies]
+
+    def worker(name):
+        pay = {"bid": rng.random() / 5} if rng.random() < 0.2 else {"price": rng.choice([0, 1e-9, 0.02, 0.4, 3])}
+        tasks = rng.choice(job.tasks, rng.integers(len(job.tasks))) if rng.random() < 0.4 else None
+        replies = sheet(rng.choice([0, 0.5, 0.9, 1]), rng.choice([0, 0, 0.3, 1]), rng.random() < 0.3)
+        return job.reading(name, replies, tasks=tasks, slow=rng.random() < 0.1, **pay)
+
+    job.expert = job.reading("expert", sheet(1, rng.choice([0, 0, 0.05, 1])), price=1, slow=rng.random() < 0.3)
+    workers = [worker(f"w{i}") for i in range(rng.choice([0, 1, 2, 5, 30]))]
+    held = [(task, rng.choice(["old", "expert"]), job.truth[task]) for task in range(rng.choice([0, 0, 3, 60]))]
+    campaign = job.campaign(workers, max_error=rng.choice([0.02, 0.1, 0.5]), ceiling=0.15, answers=held)
+    for _ in range(200):
+        for request in campaign.ask():
+            if request.worker != "expert" and rng.random() < 0.03:
+                campaign.withdraw(request.worker)
+            else:
+                job.answer(campaign, request)
+    result = campaign.result()
+    assert result.assured
+    assert result.cost < 1.5 * len(job.tasks)
+    assert all(0 <= use.accuracy <= 1 for use in result.workers.values() if use.accuracy is not None)
