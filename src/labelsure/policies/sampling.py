@@ -5,6 +5,7 @@ import numpy as np
 from labelsure.arrays import Flags, Ints
 from labelsure.codes import EXPERT, WITHDRAWN
 from labelsure.compiled import compiled
+from labelsure.models.votes import group
 from labelsure.policies.view import View
 
 
@@ -12,8 +13,7 @@ def random_workers(view: View, tasks: Ints, counts: Ints, rng: np.random.Generat
     """Pair each task with up to its count of available workers who have not answered it."""
     answers = view.answers
     asked = (answers.worker != EXPERT) & (answers.label != WITHDRAWN)
-    order = np.argsort(answers.task[asked])
-    starts = np.searchsorted(answers.task[asked][order], np.arange(view.tasks + 1))
+    starts, rows = group(np.where(asked, answers.task, -1), view.tasks)
     counts = counts.clip(0)
     workers = _draw(
         tasks,
@@ -21,7 +21,7 @@ def random_workers(view: View, tasks: Ints, counts: Ints, rng: np.random.Generat
         rng.random(counts.sum()),
         np.flatnonzero(view.reach.unlimited & view.available),
         view.reach.by_task,
-        (starts, answers.worker[asked][order]),
+        (starts, answers.worker[rows]),
         view.available.copy(),
     )
     return np.repeat(tasks, counts)[workers >= 0], workers[workers >= 0]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelsure.codes import EXPERT, WITHDRAWN
+from labelsure.codes import WITHDRAWN
 from labelsure.policies.view import View
 
 _PILOT = 0.4  # times the square root of the number of tasks
@@ -65,7 +65,7 @@ def _trips(view: View) -> int:
     """The rounds in which people were asked. One that they mostly did not answer is not counted."""
     answers = view.answers
     slow = np.append(view.slow, view.slow_expert)[answers.worker] & (answers.round > 0)
-    lost = (answers.label == WITHDRAWN) & (answers.worker != EXPERT)
+    lost = answers.label == WITHDRAWN
     return int(np.count_nonzero(np.bincount(answers.round[slow], np.where(lost[slow], -3, 1)) > 0))
 
 
