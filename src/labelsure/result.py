@@ -97,7 +97,9 @@ class Result:
         outcome, answers, count = self.outcome, self.outcome.answers, len(self._workers)
         workers = np.where(answers.worker == EXPERT, count - 1, answers.worker)
         bought = np.bincount(workers[answers.purpose != Purpose.HELD], minlength=count)
-        costs = np.bincount(workers, answers.price, count) / money.UNIT
+        failed = outcome.failed_calls
+        paid = np.append(workers, failed.worker % count), np.append(answers.price, failed.price)
+        costs = np.bincount(*paid, count) / money.UNIT
         accuracies = estimate_accuracies(
             answers.task, answers.worker, answers.label, (outcome.job.tasks, count - 1, outcome.job.labels)
         )

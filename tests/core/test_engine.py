@@ -76,10 +76,20 @@ class World:
 
     def tell_some(self):
         ids = self.some(12, self.rows.round == self.engine.state.round)
-        self.answer(ids, self.rng.integers(-2, 15, len(ids)))
+        self.answer(ids, self.rng.integers(self.rows.price[ids] + 1))
 
     def tell_late(self):
         self.answer(self.engine.reopen(self.some(6)))
+
+    def correct(self):
+        ids = np.unique(self.some(2, self.rows.worker != EXPERT))
+        self.engine.correct(ids, self.rng.integers(SKIPPED, 2, len(ids)))
+
+    def charge(self):
+        ids = np.unique(self.some(3, self.rows.label == OPEN))
+        costs = self.rng.integers(self.rows.price[ids] + 1)
+        self.engine.reprice(ids, self.rows.price[ids] - costs)
+        self.engine.charge(ids, costs)
 
     def hold(self):
         tasks, workers = self.rng.integers(TASKS, size=3), self.rng.integers(EXPERT, WORKERS, size=3)
@@ -121,7 +131,8 @@ def committed(state):
 
 def check_books(world):
     state, rows = world.engine.state, world.rows
-    assert state.spent == rows.price[rows.label >= SKIPPED].sum()
+    assert state.spent == rows.price[rows.label >= SKIPPED].sum() + state.failed_calls.price.sum()
+    assert state.spent == sum(Outcome.of(world.engine).bill.values())
     assert (state.open, state.reserved) == ((rows.label == OPEN).sum(), rows.price[rows.label == OPEN].sum())
     assert (rows.price >= 0).all()
     pairs = np.stack([rows.task, rows.worker])[:, rows.label != WITHDRAWN]
@@ -150,7 +161,7 @@ def check_promise(world, outcome):
 
 DEEDS = [World.ask] * 4 + [World.tell_all, World.tell_some] * 2
 DEEDS += [World.tell_late, World.hold, World.withdraw, World.reassign, World.reassign]
-DEEDS += [World.move, World.set_price, World.set_budget, World.restart]
+DEEDS += [World.move, World.set_price, World.set_budget, World.restart, World.correct, World.charge]
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -193,3 +204,16 @@ def test_an_answer_can_be_held_after_its_request_was_withdrawn():
     ids = world.engine.ask()[-1:]
     world.engine.withdraw(ids)
     assert world.engine.hold(world.rows.task[ids], world.rows.worker[ids], np.array([1]), np.array([np.nan])) == 1
+
+
+def test_an_answer_can_be_corrected_until_it_is_acted_on():
+    world = World(0)
+    ids = world.engine.ask()
+    world.engine.tell(ids, np.zeros(len(ids), int))
+    spent = world.engine.state.spent
+    assert world.engine.correct(ids, np.ones(len(ids), int)) == len(ids)
+    assert (world.rows.label[ids] == 1).all()
+    assert world.engine.state.spent == spent
+    world.engine.ask()
+    with pytest.raises(InputError, match="already been used"):
+        world.engine.correct(ids, np.zeros(len(ids), int))

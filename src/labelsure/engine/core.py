@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 
 from labelsure import audit, money
-from labelsure.arrays import Floats, Ints
+from labelsure.arrays import Flags, Floats, Ints
 from labelsure.auctions.calls import Call
 from labelsure.auctions.sealed import Auction
 from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Presence, Purpose
@@ -92,6 +92,7 @@ class Engine:
         """
         state, start = self.state, len(self.state.requests)
         self.stopped = None
+        self.lock()
         if state.round == 0:
             self.policy.check(self.view())
         while not state.open and not self.stopped and not self.done:
@@ -99,13 +100,13 @@ class Engine:
         return np.arange(start, len(state.requests))
 
     def tell(self, ids: Ints, labels: Ints, confidences: Floats | None = None, costs: Ints | None = None) -> int:
-        """Record answers, or SKIPPED, and return how many were new. The first answer to a request is final.
+        """Record answers, or SKIPPED, and return how many were new. A second answer to a request is ignored.
 
-        `costs` may be less than the requests' prices, but are never counted as more.
+        `costs` are what was really charged, which may be less or more than the requests' prices.
         """
         rows, at = self.state.requests.rows, span(ids)
         sure = np.full(len(ids), np.nan, np.float32) if confidences is None else confidences
-        paid = rows.price[at].copy() if costs is None else costs.clip(0, rows.price[at])
+        paid = rows.price[at].copy() if costs is None else costs
         if not (isinstance(at, slice) and (rows.label[at] == OPEN).all()):  # else all are new
             _, first = np.unique(ids, return_index=True)
             new = first[rows.label[ids[first]] == OPEN]
@@ -113,6 +114,37 @@ class Engine:
         if len(ids):
             self._record(events.Answered(ids, labels, sure, paid))
         return len(ids)
+
+    def correctable(self, ids: Ints) -> Flags:
+        """Which of these requests have a bought answer that nothing has been decided from yet."""
+        rows = self.state.requests.rows
+        bought = (rows.label[ids] >= SKIPPED) & (rows.purpose[ids] != Purpose.HELD)
+        return np.asarray(bought & (ids >= self.state.locked))
+
+    def correct(self, ids: Ints, labels: Ints) -> int:
+        """Replace the labels of answers that are `correctable`, and return how many changed."""
+        changed = self.state.requests.rows.label[ids] != labels
+        if not self.correctable(ids[changed]).all():
+            raise InputError("That answer has already been used, so it can no longer be changed.")
+        if changed.any():
+            self._record(events.Corrected(ids[changed], labels[changed]))
+        return int(changed.sum())
+
+    def lock(self) -> None:
+        """End the time for corrections, unless the round is still open."""
+        if not self.state.open and self.state.locked < len(self.state.requests):
+            self._record(events.Locked())
+
+    def reprice(self, ids: Ints, prices: Ints) -> None:
+        """Change the most that open requests may cost. The budget may then have no room for all of them."""
+        rows = self.state.requests.rows
+        if (changed := (rows.label[ids] == OPEN) & (rows.price[ids] != prices)).any():
+            self._record(events.Repriced(ids[changed], prices[changed]))
+
+    def charge(self, ids: Ints, costs: Ints) -> None:
+        """Record what calls cost that gave no answer. Their requests stay open."""
+        if (paid := costs > 0).any():
+            self._record(events.Charged(ids[paid], costs[paid]))
 
     def withdraw(self, ids: Ints) -> None:
         """Give up on workers' open requests, so that others can be asked. The expert's are never withdrawn."""

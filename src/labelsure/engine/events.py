@@ -63,6 +63,35 @@ class Answered:
 
 
 @dataclass(frozen=True)
+class Corrected:
+    """These answers get other labels, at no further cost."""
+
+    requests: Ints
+    labels: Ints
+
+
+@dataclass(frozen=True)
+class Locked:
+    """The answers so far are about to be acted on, and can no longer be corrected."""
+
+
+@dataclass(frozen=True)
+class Repriced:
+    """The most that these open requests may cost has changed."""
+
+    requests: Ints
+    prices: Ints
+
+
+@dataclass(frozen=True)
+class Charged:
+    """Calls that gave no answer cost this much. Their requests stay as they are."""
+
+    requests: Ints
+    costs: Ints
+
+
+@dataclass(frozen=True)
 class Withdrawn:
     requests: Ints
 
@@ -98,5 +127,19 @@ class Remarked:
 
 
 Event: TypeAlias = (
-    Joined | Priced | Moved | Held | Requested | Answered | Withdrawn | Planned | Released | Forecast | Remarked
+    Joined
+    | Priced
+    | Moved
+    | Held
+    | Requested
+    | Answered
+    | Corrected
+    | Locked
+    | Repriced
+    | Charged
+    | Withdrawn
+    | Planned
+    | Released
+    | Forecast
+    | Remarked
 )

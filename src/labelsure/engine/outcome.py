@@ -22,6 +22,7 @@ class Outcome:
     settled: Ints  # per task: a `Settled`
     frozen: Ints  # per task: the label it was released with, or UNASKED
     answers: Answers  # those given, held ones included
+    failed_calls: Answers  # paid for, with no answer
     spent: int
     plan: Plan | None
     reason: str | None  # why it is not assured
@@ -38,11 +39,23 @@ class Outcome:
         labels = np.where(settled == Settled.RELEASED, state.frozen, state.expert_labels)
         labels[settled == Settled.NOT_YET] = UNASKED
         given = rows.label >= SKIPPED
-        # A row with an answer never changes, so if all have one, they need no copy.
-        answers = Answers._make(map(read_only, rows) if given.all() else (column[given] for column in rows))
+        # A locked answer never changes, so if all rows are such, they need no copy.
+        fixed = state.locked == len(given) and given.all()
+        answers = Answers._make(map(read_only, rows) if fixed else (column[given] for column in rows))
         reason = _reason(engine, int((settled == Settled.NOT_YET).sum()))
         frozen = state.frozen.copy()
-        return cls(state.job, labels, settled, frozen, answers, state.spent, state.plan, reason, state.remark)
+        return cls(
+            state.job,
+            labels,
+            settled,
+            frozen,
+            answers,
+            state.failed_calls,
+            state.spent,
+            state.plan,
+            reason,
+            state.remark,
+        )
 
     @property
     def assured(self) -> bool:
@@ -55,7 +68,11 @@ class Outcome:
     @property
     def bill(self) -> dict[Purpose, int]:
         purposes = [purpose for purpose in Purpose if purpose != Purpose.HELD]
-        return {purpose: money.total(self.answers.price[self.answers.purpose == purpose.value]) for purpose in purposes}
+        paid = self.answers, self.failed_calls
+        return {
+            purpose: sum(money.total(rows.price[rows.purpose == purpose.value]) for rows in paid)
+            for purpose in purposes
+        }
 
 
 def _reason(engine: Engine, unsettled: int) -> str | None:

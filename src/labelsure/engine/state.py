@@ -1,5 +1,6 @@
 """A campaign's state: the sum of its events. It checks nothing and decides nothing."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from labelsure.codes import EXPERT, OPEN, UNASKED, WITHDRAWN, Purpose
 from labelsure.engine import events
 from labelsure.engine.pool import Pool
 from labelsure.engine.requests import Requests, span
+from labelsure.policies.view import Answers
 from labelsure.target import Target
 
 
@@ -35,6 +37,8 @@ class State:
         self.open = 0  # requests not yet answered
         self.spent = 0
         self.reserved = 0  # for the open requests
+        self.charges: Counter[int] = Counter()  # per request: what its failed calls cost, which `spent` includes
+        self.locked = 0  # the answers to requests with a lower id can no longer be corrected
         self.forecast: events.Forecast | None = None
         self.remark: str | None = None
 
@@ -61,6 +65,7 @@ class State:
                 self.requests.append(tasks, workers, labels, confidences, 0, Purpose.HELD, self.round)
                 self._note(tasks, workers, labels)
             case events.Requested(number, tasks, workers, prices, purposes):
+                self.locked = len(self.requests) if number > self.round else self.locked
                 self.requests.append(tasks, workers, OPEN, np.nan, prices, purposes, number)
                 self._note(tasks, workers, np.broadcast_to(OPEN, len(tasks)))
                 self.round = number
@@ -70,6 +75,17 @@ class State:
                 rows, at = self.requests.rows, span(ids)
                 self._close(at, labels)
                 rows.confidence[at], rows.price[at] = confidences, costs
+                self.spent += money.total(costs)
+            case events.Corrected(ids, labels):
+                self._label(ids, labels)
+            case events.Locked():
+                self.locked = len(self.requests)
+            case events.Repriced(ids, prices):
+                self.reserved += money.total(prices) - money.total(self.requests.rows.price[ids])
+                self.requests.rows.price[ids] = prices
+            case events.Charged(ids, costs):
+                for request, cost in zip(ids.tolist(), costs.tolist(), strict=True):
+                    self.charges[request] += cost
                 self.spent += money.total(costs)
             case events.Withdrawn(ids):
                 self._close(ids, np.full(len(ids), WITHDRAWN))
@@ -89,6 +105,12 @@ class State:
         tasks = self.releases[self.audits]
         return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
 
+    @property
+    def failed_calls(self) -> Answers:
+        """The requests that were charged for calls with no answer, with that charge as their price."""
+        ids, costs = np.array(list(self.charges.items()), np.int64).reshape(-1, 2).T
+        return Answers._make(column[ids] for column in self.requests.rows)._replace(price=costs)
+
     def _note(self, tasks: Ints, workers: Ints, labels: Ints) -> None:
         self.touched.put(tasks, True)
         expert = np.flatnonzero(workers == EXPERT)
@@ -96,15 +118,18 @@ class State:
         self.expert_labels[tasks[expert]] = labels[expert]
 
     def _close(self, at: Ints | slice, labels: Ints) -> None:
-        rows = self.requests.rows
         self.open -= len(labels)
-        self.reserved -= money.total(rows.price[at])
+        self.reserved -= money.total(self.requests.rows.price[at])
+        self._label(at, labels)
+
+    def _label(self, at: Ints | slice, labels: Ints) -> None:
+        rows = self.requests.rows
         rows.label[at] = labels
         expert = np.flatnonzero(rows.worker[at] == EXPERT)
         self.expert_labels[rows.task[at][expert]] = labels[expert]
 
     def _release(self, tasks: Ints, labels: Ints) -> None:
-        start = len(self.releases)
+        start, self.locked = len(self.releases), len(self.requests)
         self.releases = np.concatenate([self.releases, tasks], dtype=np.int32)
         self.frozen[tasks] = labels
         self.undecided[tasks] = False
