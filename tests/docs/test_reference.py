@@ -11,7 +11,8 @@ import typer
 import labelsure
 from labelsure import cli
 from labelsure.cli import exit_status
-from labelsure.live.config import Config, HeldFile, Spec
+from labelsure.live.config import Config, HeldFile
+from labelsure.live.specs import Spec
 from labelsure.policies import POLICIES
 from tests.docs.pages import ROOT, text
 
@@ -56,7 +57,9 @@ def test_policies_and_exit_statuses_are_listed():
 
 def test_every_key_of_campaign_toml_is_described():
     sections = Config, HeldFile, *get_args(get_args(Spec)[0])
-    assert {key for section in sections for key in section.model_fields} <= quoted(text("docs/campaigns.md"))
+    assert {key for section in sections for key in section.model_fields} <= quoted(
+        text("docs/campaigns.md") + text("docs/llms.md")
+    )
 
 
 def test_the_readme_names_every_extra_for_users():

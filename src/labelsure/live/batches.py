@@ -10,9 +10,10 @@ from labelsure import tables
 from labelsure.codes import EXPERT, SKIPPED, Purpose
 from labelsure.errors import InputError
 from labelsure.live.book import Book
+from labelsure.live.budget import over_budget
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.config import tidy_name
 from labelsure.live.desk import take_answers
+from labelsure.live.names import tidy_name
 
 _PROBLEMS_SHOWN = 20
 
@@ -33,7 +34,7 @@ def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[Bat
     batches = []
     with campaign.reading() as book:
         terms = book.terms
-        for name in [] if book.over_budget else book.people(("person",)):
+        for name in [] if over_budget(book) else book.people(("person",)):
             if len(ids := book.share(name)):
                 path = folder / f"{name}-{book.commitment[:4]}-round-{book.state.round}{suffix}"
                 batches.append(Batch(name, path, len(ids), not path.exists()))

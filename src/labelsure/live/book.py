@@ -10,7 +10,7 @@ from labelsure.codes import EXPERT, OPEN, SKIPPED, Presence, Purpose
 from labelsure.engine import Job, State, events
 from labelsure.errors import InputError
 from labelsure.live import records
-from labelsure.live.config import Spec
+from labelsure.live.specs import Spec
 from labelsure.live.terms import Terms
 
 _NONE: Ints = np.empty(0, np.int64)
@@ -148,9 +148,3 @@ class Book:
     def held_by_expert(self) -> int:
         rows = self.state.requests.rows
         return int(((rows.worker == EXPERT) & (rows.purpose == Purpose.HELD)).sum())
-
-    @property
-    def over_budget(self) -> bool:
-        """True only if the budget was lowered after requests were made."""
-        budget = self.controls.budget
-        return budget is not None and self.state.reserved > max(0, budget - self.state.spent)

@@ -15,7 +15,8 @@ from labelsure.live import consent, prices, progress, roster
 from labelsure.live.book import Book
 from labelsure.live.config import Config
 from labelsure.live.folder import CONFIG, LEDGER, LINK
-from labelsure.live.inputs import Held, read_terms
+from labelsure.live.held import Held
+from labelsure.live.inputs import read_terms
 from labelsure.live.ledger import Ledger, schema
 from labelsure.live.records import PEOPLE, Stopped
 from labelsure.live.session import Change, Session

@@ -1,4 +1,4 @@
-"""The certificate of a campaign. docs/campaigns.md says what it can and cannot prove."""
+"""The certificate of a campaign. docs/certificate.md says what it can and cannot prove."""
 
 import hashlib
 import json

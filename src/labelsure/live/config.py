@@ -1,175 +1,26 @@
 """campaign.toml, checked. docs/campaigns.md explains each key."""
 
-import hashlib
-import json
-import re
-import unicodedata
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    JsonValue,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from labelsure import money
 from labelsure.errors import InputError
 from labelsure.labels import Labels
 from labelsure.live import question
 from labelsure.live.folder import CONFIG, read_settings
+from labelsure.live.names import check_address
+from labelsure.live.specs import Amount, Llm, Name, Person, Positive, Price, Section, Spec, matching
 from labelsure.target import Target
 
 
-def tidy_name(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
-
-
-def check_name(name: str) -> str:
-    """Return the name in its one form. Names become file names, and cells of payout files."""
-    name = tidy_name(name)
-    letters = "".join("a" if unicodedata.category(sign).startswith("M") else sign for sign in name)  # \w lacks marks
-    if not re.fullmatch(r"\w([\w .@'-]{0,62}\w)?", letters):
-        raise InputError(
-            f"{name!r} cannot be a name. Use up to 64 letters and digits, with spaces or . @ ' _ - between them."
-        )
-    return name
-
-
-def check_address(address: str) -> str:
-    if not re.fullmatch(r"\w[\w.+@'-]{0,253}|\+\d{5,20}", address):
-        raise InputError(f"{address!r} cannot be paid. Give an email address, a phone number or a participant's id.")
-    return address
-
-
-def _matching(pattern: str, rule: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise InputError(rule)  # never the text itself, which may be a key in the wrong place
-        return text
-
-    return AfterValidator(check)
-
-
-Name = Annotated[str, AfterValidator(check_name)]
-Price = Annotated[int, BeforeValidator(money.price_to_units)]  # in money units from here on
-Amount = Annotated[int, BeforeValidator(money.to_units)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Url = Annotated[
-    str,
-    _matching(
-        r"https?://([\w.-]+|\[[\da-f:]+])(:\d{1,5})?(/[^\s?#]*)?", "write it like https://host/path, with no key"
-    ),
-]
-Variable = Annotated[str, _matching(r"[A-Z_][A-Z\d_]*", "name a variable that holds the key, in capitals, not the key")]
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-
-class _Worker(_Section):
-    name: Name
-
-    @property
-    def identity(self) -> str:
-        """What the answers depend on."""
-        return "person"
-
-
-class Person(_Worker):
-    kind: Literal["person"]
-    price: Price | None = None
-    bidder: bool = False
-    team: list[Name] = []
-
-    @model_validator(mode="after")
-    def _one_price(self) -> Self:
-        if self.bidder == (self.price is not None):
-            raise InputError("give either a price (it may be 0) or bidder = true")
-        return self
-
-    @property
-    def identity(self) -> str:
-        return "bidder" if self.bidder else "person"
-
-
-class LabelStudio(_Worker):
-    kind: Literal["label-studio"]
-    price: Price
-    url: Url
-    api_key_env: Variable
-    user: str
-    poll_seconds: Positive = 30
-
-
-class Llm(_Worker):
-    kind: Literal["llm"]
-    base_url: Url
-    model: str
-    price: Price | None = None
-    input_price: Price | None = None
-    output_price: Price | None = None
-    api_key_env: Variable | None = None
-    prompt: str | None = None
-    options: dict[str, JsonValue] = {}
-    max_tokens: int = Field(256, ge=1)
-    concurrency: int = Field(8, ge=1, le=1024)
-    timeout_seconds: Positive = 60
-    retries: int = Field(5, ge=0)
-
-    @model_validator(mode="after")
-    def _one_price(self) -> Self:
-        if not (self.price is not None) == (self.input_price is None) == (self.output_price is None):
-            raise InputError("give either price, per answer, or both input_price and output_price, per million tokens")
-        if taken := {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream"} & set(self.options):
-            raise InputError(f"options cannot set {', '.join(sorted(taken))}")
-        return self
-
-    @property
-    def identity(self) -> str:
-        facts = json.dumps([self.prompt, self.options], sort_keys=True)
-        return f"{self.model} {hashlib.sha256(facts.encode()).hexdigest()[:12]}"
-
-
-class Function(_Worker):
-    kind: Literal["function"]
-    price: Price
-    function: Annotated[str, _matching(r"[\w.]+:[\w.]+", "write it like module:function")]
-    batch_size: int = Field(100, ge=1)
-    concurrency: int = Field(1, ge=1, le=1024)
-
-    @property
-    def identity(self) -> str:
-        return self.function
-
-
-class Simulated(_Worker):
-    kind: Literal["simulated"]
-    price: Price
-    accuracy: float = Field(1, ge=0, le=1)
-    truth: str = "truth"
-
-    @property
-    def identity(self) -> str:
-        return f"{self.truth} {self.accuracy}"
-
-
-Spec = Annotated[Person | LabelStudio | Llm | Function | Simulated, Field(discriminator="kind")]
-
-
-class HeldFile(_Section):
+class HeldFile(Section):
     file: str
     worker: str | None = None
     expert: bool = False
 
 
-class Config(_Section):
+class Config(Section):
     tasks: str
     labels: list[str]
     question: str
@@ -183,11 +34,11 @@ class Config(_Section):
     idle_minutes: Positive = 2
     ceiling: Price | None = None
     wage_floor: Price = 0
-    currency: Annotated[str, _matching(r"[A-Z]{3}", "write a three-letter code, such as USD")] = "USD"
-    pay_to: dict[Name, Annotated[str, AfterValidator(check_address)]] = {}
+    currency: Annotated[str, matching(r"[A-Z]{3}", "write a three-letter code, such as USD")] = "USD"
+    pay_to: dict[Name, Annotated[str, AfterValidator(check_address)]] = Field({})
     expert: Spec
-    workers: list[Spec] = []
-    held: list[HeldFile] = []
+    workers: list[Spec] = Field([])
+    held: list[HeldFile] = Field([])
 
     @classmethod
     def read(cls, folder: Path) -> "Config":

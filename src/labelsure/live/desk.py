@@ -10,6 +10,7 @@ from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, OPEN, SKIPPED, WITHDRAWN, Presence
 from labelsure.errors import InputError
 from labelsure.live import roster
+from labelsure.live.budget import over_budget
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.records import Credited
 from labelsure.live.session import Change
@@ -49,7 +50,7 @@ class Desk:
     def assignments(self, most: int = 1) -> list[Assignment]:
         """The next open requests. One of a team who has finished their share helps with the rest, from the far end."""
         with self._campaign.reading() as book:
-            if book.controls.paused or book.over_budget:
+            if book.controls.paused or over_budget(book):
                 return []
             ids, terms, rows = book.share(self._name), book.terms, book.state.requests.rows
             ids = (ids if len(ids) else book.waiting(book.code(self._name))[::-1])[:most]

@@ -8,10 +8,11 @@ import numpy as np
 
 from labelsure.codes import WITHDRAWN
 from labelsure.errors import InputError
+from labelsure.live.budget import over_budget
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.claims import STUDIO_LOCK
-from labelsure.live.config import LabelStudio
 from labelsure.live.desk import take_answers
+from labelsure.live.specs import LabelStudio
 from labelsure.live.workers import UnreachableError
 
 _ONE_AT_A_TIME = threading.Lock()  # so that this process's own pollers do not find the ledger's lock taken
@@ -58,7 +59,7 @@ class Poller:
 
     def _exchange(self) -> None:
         with self._campaign.reading() as book:
-            worker, held_back = book.current(self.spec), book.controls.paused or book.over_budget
+            worker, held_back = book.current(self.spec), book.controls.paused or over_budget(book)
             wanted = [] if held_back else book.state.requests.rows.task[book.waiting(worker)].tolist()
         if worker is None:
             return

@@ -8,8 +8,9 @@ from labelsure import money
 from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Presence, Purpose
 from labelsure.live.book import Book
-from labelsure.live.config import Config, Llm, Spec
+from labelsure.live.config import Config
 from labelsure.live.prompt import Prompt
+from labelsure.live.specs import Llm, Spec
 
 _LIKELY_OUTPUT_TOKENS = 10
 _RECENT_ANSWERS = 500

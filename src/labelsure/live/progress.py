@@ -8,6 +8,7 @@ from labelsure import money
 from labelsure.codes import EXPERT, SKIPPED, Presence, Purpose
 from labelsure.engine import Stop
 from labelsure.live.book import Book
+from labelsure.live.budget import over_budget
 from labelsure.live.status import Phase, Status, WorkerStatus
 
 
@@ -23,7 +24,7 @@ def phase(book: Book, expire_hours: float) -> Phase:
         return Phase.DONE
     if book.controls.paused:
         return Phase.PAUSED
-    if book.over_budget:
+    if over_budget(book):
         return Phase.BUDGET
     if book.state.open:
         return Phase.WAITING
@@ -84,7 +85,13 @@ def _workers(book: Book) -> list[WorkerStatus]:
     given = rows.label >= SKIPPED
     workers = rows.worker[given] % len(names)  # the expert comes last
     answers = np.bincount(workers, minlength=len(names))
-    costs = np.bincount(workers, rows.price[given], len(names)) / money.UNIT
+    failed = book.state.failed_calls
+    costs = (
+        np.bincount(
+            np.append(workers, failed.worker % len(names)), np.append(rows.price[given], failed.price), len(names)
+        )
+        / money.UNIT
+    )
     held = np.bincount(workers[rows.purpose[given] == Purpose.HELD], minlength=len(names))
     joined = [
         WorkerStatus(

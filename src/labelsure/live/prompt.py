@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from labelsure.live import question
-from labelsure.live.config import Llm
+from labelsure.live.specs import Llm
 from labelsure.live.terms import Terms
 
 _TEMPLATE_TOKENS = 200  # allowed for what a server adds around the messages

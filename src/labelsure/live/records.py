@@ -18,6 +18,7 @@ class Appointed:
     kind: str
     identity: str
     team: list[str]
+    endpoint: str | None = None  # where an LLM is served
 
 
 @dataclass(frozen=True)

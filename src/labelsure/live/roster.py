@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from labelsure.codes import EXPERT, SKIPPED, Presence
+from labelsure.codes import EXPERT, Presence
 from labelsure.errors import InputError
 from labelsure.live import prices
-from labelsure.live.config import Config, Spec, check_address, check_name
-from labelsure.live.records import PEOPLE, Appointed, Enrolled
+from labelsure.live.config import Config
+from labelsure.live.expert import appoint
+from labelsure.live.names import check_address, check_name
+from labelsure.live.records import PEOPLE, Enrolled
 from labelsure.live.session import Change
-from labelsure.live.terms import START_AFRESH
+from labelsure.live.specs import Spec
 
 
 def follow(change: Change, config: Config) -> None:
@@ -17,7 +19,7 @@ def follow(change: Change, config: Config) -> None:
     for member in list(change.book.members.values()):
         if member.listed and member.name not in listed:
             dismiss(change, member.name)
-    _appoint(change, config)
+    appoint(change, config)
     for spec in config.workers:
         _enrol(change, spec)
 
@@ -58,19 +60,6 @@ def bring_back(change: Change, worker: int) -> None:
     """Let a worker who was set aside have work again, unless they were dismissed or replaced."""
     if worker != EXPERT and change.book.workers[worker].active:
         change.engine.move(worker, Presence.HERE)
-
-
-def _appoint(change: Change, config: Config) -> None:
-    book, spec = change.book, config.expert
-    old, new = book.expert, Appointed(spec.name, spec.kind, spec.identity, sorted(config.team))
-    if new != old:
-        # Until the expert's first answer nothing rests on who they are, so a mistyped model can still be mended.
-        if replace(new, kind=old.kind) != old and (book.state.expert_labels >= SKIPPED).any():
-            raise InputError(f"The expert changed since they began, which would void the promise. {START_AFRESH}")
-        if taken := {spec.name, *new.team} & set(book.members):
-            raise InputError(f"{min(taken)!r} has been a worker in this campaign. Give the expert another name.")
-        change.record(new)
-    change.engine.set_price(EXPERT, prices.posted(book, spec))
 
 
 def _enrol(change: Change, spec: Spec) -> None:

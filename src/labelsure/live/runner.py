@@ -9,12 +9,13 @@ from contextlib import suppress
 from labelsure.codes import EXPERT
 from labelsure.errors import InputError, RunError
 from labelsure.live import progress, roster
+from labelsure.live.budget import over_budget
 from labelsure.live.calls import Call, Line, record_replies
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.claims import Seat, take_seat
-from labelsure.live.config import LabelStudio
 from labelsure.live.polling import Poller
 from labelsure.live.session import Change
+from labelsure.live.specs import LabelStudio
 from labelsure.live.status import Phase, Status
 from labelsure.live.workers import MachineSpec, UnreachableError, make_machine
 
@@ -141,7 +142,7 @@ class Runner:
                 line.outage, line.back_at = None, float("inf")
                 if (worker := change.book.current(line.spec)) is not None:
                     roster.bring_back(change, worker)
-        if self._stopping.is_set() or change.book.controls.paused or change.book.over_budget:
+        if self._stopping.is_set() or change.book.controls.paused or over_budget(change.book):
             return []
         return [line for line in self._lines if not line.outage]
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from labelsure.live.config import tidy_name
+from labelsure.live.names import tidy_name
 from labelsure.money import MAX_PRICE
 
 Price = Annotated[Decimal, Field(ge=0, le=MAX_PRICE, description="For one answer, in the campaign's currency.")]

@@ -12,6 +12,7 @@ from labelsure.arrays import Floats, Ints
 from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Presence, Purpose
 from labelsure.live import progress, roster
 from labelsure.live.book import Book
+from labelsure.live.budget import over_budget
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.status import Phase
 from labelsure.result import Result
@@ -37,7 +38,7 @@ class Sharing:
         deadline = now - 60 * config.idle_minutes
         self._keys.keep_out_revoked()
         with self._campaign.reading() as book:
-            if book.controls.paused or book.over_budget:
+            if book.controls.paused or over_budget(book):
                 self._open_since, self._workroom.called = now, set()
                 return
             short = self._short_of_work(book, now)

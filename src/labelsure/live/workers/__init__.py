@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from labelsure.live.config import Config, Function, Llm, Simulated
+from labelsure.live.config import Config
+from labelsure.live.specs import Function, Llm, Simulated
 from labelsure.live.terms import Terms
 from labelsure.live.workers.base import Machine, Reply, UnreachableError
 from labelsure.live.workers.local import FunctionWorker, SimulatedWorker

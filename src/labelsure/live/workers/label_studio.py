@@ -13,7 +13,7 @@ import httpx
 
 from labelsure.codes import SKIPPED
 from labelsure.errors import RunError
-from labelsure.live.config import LabelStudio
+from labelsure.live.specs import LabelStudio
 from labelsure.live.terms import Terms
 from labelsure.live.workers.base import UnreachableError
 from labelsure.live.workers.http import quoted, read_key

@@ -15,8 +15,8 @@ import httpx
 from labelsure.codes import SKIPPED
 from labelsure.errors import RunError
 from labelsure.live import prices
-from labelsure.live.config import Llm
 from labelsure.live.prompt import Prompt
+from labelsure.live.specs import Llm
 from labelsure.live.terms import Terms
 from labelsure.live.workers import completion
 from labelsure.live.workers.base import Machine, Reply, UnreachableError

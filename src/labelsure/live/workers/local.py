@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from labelsure import tables
 from labelsure.errors import InputError, RunError
 from labelsure.live.columns import find_column
-from labelsure.live.config import Function, Simulated
+from labelsure.live.specs import Function, Simulated
 from labelsure.live.terms import Terms
 from labelsure.live.workers.base import Machine, Reply
 from labelsure.naming import Replies, as_list

@@ -1,0 +1,71 @@
+"""The files of answers already held that campaign.toml names."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from labelsure import tables
+from labelsure.arrays import Floats, Ints
+from labelsure.codes import EXPERT, SKIPPED, Presence
+from labelsure.errors import InputError
+from labelsure.live.config import Config, HeldFile
+from labelsure.live.inputs import reading_table
+from labelsure.live.names import tidy_name
+from labelsure.live.records import Enrolled, Imported
+from labelsure.live.session import Change
+from labelsure.live.terms import Terms
+
+
+class Held(NamedTuple):
+    """A file of answers that were paid for elsewhere. `workers` are places in `names`, where None is the expert."""
+
+    tasks: Ints
+    workers: Ints
+    labels: Ints
+    confidences: Floats
+    names: list[str | None]
+    notes: list[str]  # on rows that were left out
+
+    @classmethod
+    def read(cls, folder: Path, config: Config, held: HeldFile, terms: Terms) -> "Held":
+        source, options = folder / held.file, tables.ReadOptions(labels=terms.labels)
+        hint = ' If it has one label for each task and no worker column, add worker = "a name".' * (not held.worker)
+        with reading_table(f"The held file {held.file} cannot be used. ", hint):
+            named = tables.read_tasks(source).with_columns(worker=pl.lit(held.worker)) if held.worker else source
+            answers = tables.read_answers(named, options)
+        with reading_table(f"The held file {held.file} does not fit {config.tasks}. "):
+            answers = tables.read_held(answers, terms.tasks, terms.classes)
+        experts, workers = {config.expert.name, *config.team}, list(map(tidy_name, answers.workers))
+        if held.expert and experts.isdisjoint(workers):
+            raise InputError(
+                f"{held.file} is declared to hold the expert's labels, but none is under their name. "
+                f'If all of them are, add worker = "{config.expert.name}".'
+            )
+        names = [name if name not in experts else None if held.expert else f"{name} (held)" for name in workers]
+        # A blank in the expert's file means "not yet", and must not pass for their verdict that there is no label.
+        kept = (answers.label != SKIPPED) | np.array([name is not None for name in names])[answers.worker]
+        task, worker, label = answers.task[kept], answers.worker[kept], answers.label[kept]
+        return cls(task, worker, label, answers.confidence[kept], names, answers.notes)
+
+    def add(self, change: Change) -> list[str]:
+        """Record the answers and return the notes, once: a worker who replaces another must not inherit them."""
+        digest = hashlib.sha256(b"".join(column.tobytes() for column in self[:4]) + repr(self.names).encode())
+        if digest.hexdigest() not in change.book.imported:
+            codes = np.array([EXPERT if name is None else _worker(change, name) for name in self.names], np.int32)
+            change.engine.hold(self.tasks, codes[self.workers], self.labels, self.confidences)
+            change.record(Imported(digest.hexdigest()))
+            return self.notes
+        return []
+
+
+def _worker(change: Change, name: str) -> int:
+    member = change.book.members.get(name)
+    if member is None:  # known only by their past answers
+        worker = change.engine.join(0)
+        change.engine.move(worker, Presence.AWAY)
+        change.record(Enrolled(name, "held", "held", worker, listed=False, active=False))
+        return worker
+    return _worker(change, f"{name} (held)") if member.worker is None else member.worker

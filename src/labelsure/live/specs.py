@@ -1,0 +1,126 @@
+"""The keys of each kind of worker in campaign.toml."""
+
+import hashlib
+import json
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+
+from labelsure import money
+from labelsure.errors import InputError
+from labelsure.live.names import check_name
+
+
+def matching(pattern: str, rule: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise InputError(rule)  # never the text itself, which may be a key in the wrong place
+        return text
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+Price = Annotated[int, BeforeValidator(money.price_to_units)]  # in money units from here on
+Amount = Annotated[int, BeforeValidator(money.to_units)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Url = Annotated[
+    str,
+    matching(r"https?://([\w.-]+|\[[\da-f:]+])(:\d{1,5})?(/[^\s?#]*)?", "write it like https://host/path, with no key"),
+]
+Variable = Annotated[str, matching(r"[A-Z_][A-Z\d_]*", "name a variable that holds the key, in capitals, not the key")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class _Worker(Section):
+    name: Name
+
+    @property
+    def identity(self) -> str:
+        """What the answers depend on."""
+        return "person"
+
+
+class Person(_Worker):
+    kind: Literal["person"]
+    price: Price | None = None
+    bidder: bool = False
+    team: list[Name] = []
+
+    @model_validator(mode="after")
+    def _one_price(self) -> Self:
+        if self.bidder == (self.price is not None):
+            raise InputError("give either a price (it may be 0) or bidder = true")
+        return self
+
+    @property
+    def identity(self) -> str:
+        return "bidder" if self.bidder else "person"
+
+
+class LabelStudio(_Worker):
+    kind: Literal["label-studio"]
+    price: Price
+    url: Url
+    api_key_env: Variable
+    user: str
+    poll_seconds: Positive = 30
+
+
+class Llm(_Worker):
+    kind: Literal["llm"]
+    base_url: Url
+    model: str
+    price: Price | None = None
+    input_price: Price | None = None
+    output_price: Price | None = None
+    api_key_env: Variable | None = None
+    prompt: str | None = None
+    options: dict[str, JsonValue] = {}
+    max_tokens: int = Field(256, ge=1)
+    concurrency: int = Field(8, ge=1, le=1024)
+    timeout_seconds: Positive = 60
+    retries: int = Field(5, ge=0)
+
+    @model_validator(mode="after")
+    def _one_price(self) -> Self:
+        if not (self.price is not None) == (self.input_price is None) == (self.output_price is None):
+            raise InputError("give either price, per answer, or both input_price and output_price, per million tokens")
+        if taken := {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream"} & set(self.options):
+            raise InputError(f"options cannot set {', '.join(sorted(taken))}")
+        return self
+
+    @property
+    def identity(self) -> str:
+        facts = json.dumps([self.prompt, self.options], sort_keys=True)
+        return f"{self.model} {hashlib.sha256(facts.encode()).hexdigest()[:12]}"
+
+
+class Function(_Worker):
+    kind: Literal["function"]
+    price: Price
+    function: Annotated[str, matching(r"[\w.]+:[\w.]+", "write it like module:function")]
+    batch_size: int = Field(100, ge=1)
+    concurrency: int = Field(1, ge=1, le=1024)
+
+    @property
+    def identity(self) -> str:
+        return self.function
+
+
+class Simulated(_Worker):
+    kind: Literal["simulated"]
+    price: Price
+    accuracy: float = Field(1, ge=0, le=1)
+    truth: str = "truth"
+
+    @property
+    def identity(self) -> str:
+        return f"{self.truth} {self.accuracy}"
+
+
+Spec = Annotated[Person | LabelStudio | Llm | Function | Simulated, Field(discriminator="kind")]
