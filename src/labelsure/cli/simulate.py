@@ -45,6 +45,7 @@ def simulate(
 
     def run() -> "Study":
         loaded = Scenario.load(scenario, **{} if tasks is None else {"tasks": tasks})
+        name = studies.name_of(Path(scenario)) if Path(scenario).is_file() else scenario
         return simulate(
             loaded.posted() if known_costs else loaded,
             policies or (),
@@ -53,7 +54,7 @@ def simulate(
             processes=processes,
             scheduler=scheduler,
             sweep_bids=report is not None,
-            title=f"Simulation of {Path(scenario).name}" + (", with known costs" if known_costs else ""),
+            title=f"Simulation of {name}" + (", with known costs" if known_costs else ""),
         )
 
     studies.show(run, json=json, report=report)

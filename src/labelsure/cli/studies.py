@@ -32,6 +32,11 @@ Processes = Annotated[
 Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 
+def name_of(file: Path) -> str:
+    """For a title. It includes the folder, since many jobs give their files the same names."""
+    return f"{file.parent.resolve().name}/{file.name}"
+
+
 def show(run: Callable[[], "Study"], *, json: bool, report: Path | None) -> None:
     """Run a study and show it. What would stop the report is found before the work, not after."""
     from labelsure.report.document import to_json
