@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from labelsure import money
-from labelsure.arrays import Flags
-from labelsure.codes import EXPERT, Purpose, Settled
+from labelsure.codes import EXPERT, SKIPPED, Purpose, Settled
 from labelsure.engine import Outcome
+from labelsure.engine.classes import ClassQuality, poor_classes
+from labelsure.target import unlabelled_tasks
 from labelsure.worker import Answer
 
 SETTLED_NAMES = {how: None if how == Settled.NOT_YET else how.name.lower() for how in Settled}
@@ -19,14 +20,6 @@ class WorkerUse(NamedTuple):
     answers: int  # bought in this run, skips included
     cost: float
     accuracy: float | None  # estimated agreement with the expert; None without answers, and for the expert
-
-
-class ClassAudit(NamedTuple):
-    """Counted by the label that tasks were released with. The promise covers the whole set, not each class."""
-
-    released: int
-    audits: int
-    strikes: int
 
 
 class Result:
@@ -68,8 +61,15 @@ class Result:
 
     @property
     def promise(self) -> str:
+        if not self.assured:
+            return f"Not assured. {self.reason}"
         job = self.outcome.job
-        return job.target.promise(job.tasks) if self.assured else f"Not assured. {self.reason}"
+        return " ".join(filter(None, [job.target.promise(job.tasks), unlabelled_tasks(self.unlabelled)]))
+
+    @property
+    def unlabelled(self) -> int:
+        """How many tasks have no label because the expert skipped them."""
+        return int((self.outcome.labels == SKIPPED).sum())
 
     @property
     def cost(self) -> float:
@@ -109,15 +109,9 @@ class Result:
         }
 
     @cached_property
-    def classes(self) -> dict[Any, ClassAudit]:
-        outcome = self.outcome
-
-        def count(tasks: Flags) -> list[int]:
-            return list(np.bincount(outcome.frozen[tasks], minlength=len(self._labels)).tolist())
-
-        audited = outcome.settled == Settled.AUDITED
-        counts = count(audited | (outcome.settled == Settled.RELEASED)), count(audited), count(outcome.struck)
-        return {label: ClassAudit(*row) for label, *row in zip(self._labels, *counts, strict=True)}
+    def classes(self) -> dict[Any, ClassQuality]:
+        """Each class's audit, and its estimated recall and precision."""
+        return dict(zip(self._labels, self.outcome.classes, strict=True))
 
     @cached_property
     def answers(self) -> list[Answer]:
@@ -131,10 +125,13 @@ class Result:
 
     def __str__(self) -> str:
         counts = np.bincount(self.outcome.settled, minlength=len(Settled))
-        return (
-            f"{self.promise}\nCost {money.show(self.cost)}: {counts[Settled.RELEASED]:,} tasks released, "
+        cost = (
+            f"Cost {money.show(self.cost)}: {counts[Settled.RELEASED]:,} tasks released, "
             f"{counts[Settled.AUDITED]:,} audited, {counts[Settled.EXPERT]:,} labelled by the expert."
-        ) + (f"\n{self.remark}" if self.remark else "")
+        )
+        poor = poor_classes(self._labels, self.outcome.classes)
+        return "\n".join(filter(None, [self.promise, cost, poor, self.remark]))
 
     def __repr__(self) -> str:
-        return f"<Result: {self.outcome.job.tasks:,} tasks, assured={self.assured}, cost={money.show(self.cost)}>"
+        tasks = f"{self.outcome.job.tasks:,} tasks" + f", {self.unlabelled:,} with no label" * bool(self.unlabelled)
+        return f"<Result: {tasks}, assured={self.assured}, cost={money.show(self.cost)}>"

@@ -31,6 +31,11 @@ class Target:
     def risk(self) -> float:
         return float(1 - Fraction(str(self.confidence)))
 
+    @property
+    def class_floor(self) -> float:
+        """The recall that the default router aims to keep in each class. It is an aim, and not part of the promise."""
+        return max(0.5, 1 - 5 * self.max_error)
+
     def allowed(self, tasks: int) -> int:
         """How many labels may be wrong. Exact, since 0.29 * 100 is 28.99... in floats."""
         return int(Fraction(str(self.max_error)) * tasks)
@@ -40,6 +45,13 @@ class Target:
             f"With {percent(self.confidence)} confidence, at most {self.allowed(tasks):,} of the {tasks:,} labels "
             f"({percent(self.max_error)}) differ from what the expert would have said."
         )
+
+
+def unlabelled_tasks(count: int) -> str | None:
+    """What must be said beside the promise if the expert skipped any task."""
+    if count == 1:
+        return "1 task has no label, because the expert skipped it."
+    return f"{count:,} tasks have no label, because the expert skipped them." if count else None
 
 
 def percent(share: float) -> str:
@@ -52,6 +64,6 @@ def _share(value: float | str, name: str, example: str) -> float:
         share = Fraction(text.removesuffix("%").strip()) / (100 if text.endswith("%") else 1)
     except (ValueError, ZeroDivisionError):
         raise InputError(f"{name} must be a share or a percentage, such as {example}, not {value!r}.") from None
-    if not 0 <= share < 1:
+    if not 0 <= share < 1 or float(share) == 1:
         raise InputError(f"{name} must be a share from 0 to under 1, not {value}. Write it like {example}.")
     return float(share)

@@ -29,8 +29,6 @@ def export(
     if answers:
         write_table(delivered.answers(), answers)
     print(delivered.result, file=sys.stderr)
-    if skipped := sum(label is None for label in delivered.result.labels.values()) * (phase == "done"):
-        print(f"{skipped:,} tasks have no label, because the expert skipped them.", file=sys.stderr)
     if certificate:
         write_certificate(delivered.certificate, certificate)
         print(f"The certificate's SHA-256 is {delivered.certificate.sha256}.", file=sys.stderr)
@@ -44,13 +42,13 @@ def verify(
 ) -> None:
     """Recheck a certificate against its labels. No ledger is needed."""
     from labelsure.live.verification import verify_files
+    from labelsure.target import unlabelled_tasks
 
     checked = verify_files(certificate, labels)
     expert = checked.expert
-    print(f"The certificate holds. {checked.promise}")
+    skipped = sum(label is None for label in checked.audit.expert_labels.values()) if checked.audit else 0
+    print("The certificate holds.", *filter(None, [checked.promise, unlabelled_tasks(skipped)]))
     print(f"The expert was {expert.name!r}, of the kind {expert.kind!r}.")
     if expert.held_labels:
         print(f"{expert.held_labels:,} of the expert's labels were declared by the requester, not asked for.")
-    if unlabelled := sum(label is None for label in checked.audit.expert_labels.values()) if checked.audit else 0:
-        print(f"{unlabelled:,} tasks have no label, because the expert skipped them.")
     print(f"Secret's SHA-256:      {checked.secret_sha256}\nCertificate's SHA-256: {checked.sha256}")

@@ -7,7 +7,8 @@ import numpy as np
 from labelsure import money
 from labelsure.arrays import Flags, Ints, read_only
 from labelsure.audit import Plan
-from labelsure.codes import SKIPPED, UNASKED, Purpose, Settled
+from labelsure.codes import SKIPPED, Purpose, Settled
+from labelsure.engine.classes import ClassQuality, class_qualities
 from labelsure.engine.core import Engine, Stop
 from labelsure.engine.state import Job
 from labelsure.policies.view import Answers
@@ -23,6 +24,7 @@ class Outcome:
     frozen: Ints  # per task: the label it was released with, or UNASKED
     answers: Answers  # those given, held ones included
     failed_calls: Answers  # paid for, with no answer
+    classes: list[ClassQuality]
     spent: int
     plan: Plan | None
     reason: str | None  # why it is not assured
@@ -31,13 +33,7 @@ class Outcome:
     @classmethod
     def of(cls, engine: Engine) -> "Outcome":
         state, rows = engine.state, engine.state.requests.rows
-        final = state.standing.final
-        settled = np.full(state.job.tasks, Settled.NOT_YET, np.int8)
-        settled[state.releases[:final]] = Settled.RELEASED
-        settled[state.expert_labels >= SKIPPED] = Settled.EXPERT
-        settled[state.releases[state.audits[state.audits < final]]] = Settled.AUDITED
-        labels = np.where(settled == Settled.RELEASED, state.frozen, state.expert_labels)
-        labels[settled == Settled.NOT_YET] = UNASKED
+        settled, labels = state.delivered()
         given = rows.label >= SKIPPED
         # A locked answer never changes, so if all rows are such, they need no copy.
         fixed = state.locked == len(given) and given.all()
@@ -51,6 +47,7 @@ class Outcome:
             frozen,
             answers,
             state.failed_calls,
+            class_qualities(state),
             state.spent,
             state.plan,
             reason,

@@ -7,7 +7,7 @@ import numpy as np
 
 from labelsure import audit, money
 from labelsure.arrays import Flags, Ints
-from labelsure.codes import EXPERT, OPEN, UNASKED, WITHDRAWN, Purpose
+from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Purpose, Settled
 from labelsure.engine import events
 from labelsure.engine.pool import Pool
 from labelsure.engine.requests import Requests, span
@@ -104,6 +104,17 @@ class State:
             return audit.Standing(0, len(self.releases), None)
         tasks = self.releases[self.audits]
         return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
+
+    def delivered(self) -> tuple[Ints, Ints]:
+        """For each task, a `Settled`, and its label: SKIPPED by the expert, or UNASKED if it is not settled."""
+        final = self.standing.final
+        settled = np.full(self.job.tasks, Settled.NOT_YET, np.int8)
+        settled[self.releases[:final]] = Settled.RELEASED
+        settled[self.expert_labels >= SKIPPED] = Settled.EXPERT
+        settled[self.releases[self.audits[self.audits < final]]] = Settled.AUDITED
+        labels = np.where(settled == Settled.RELEASED, self.frozen, self.expert_labels)
+        labels[settled == Settled.NOT_YET] = UNASKED
+        return settled, labels
 
     @property
     def failed_calls(self) -> Answers:
