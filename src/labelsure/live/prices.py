@@ -37,6 +37,11 @@ def posted(book: Book, spec: Spec) -> int:
     return of_tokens(spec, round(read), _LIKELY_OUTPUT_TOKENS)
 
 
+def expert_alone(book: Book, config: Config) -> int:
+    """What it would cost to have the expert answer every task, at today's prices."""
+    return posted(book, config.expert) * book.state.job.tasks
+
+
 def quote(book: Book, config: Config, tasks: Ints, workers: Ints, posted: Ints) -> Ints:
     prices = posted.copy()
     for spec in metered(config):
