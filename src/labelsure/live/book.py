@@ -12,6 +12,7 @@ from labelsure.errors import InputError
 from labelsure.live import records
 from labelsure.live.specs import Spec
 from labelsure.live.terms import Terms
+from labelsure.live.tokens import Metered, Overran, Tokens
 
 _NONE: Ints = np.empty(0, np.int64)
 
@@ -30,6 +31,7 @@ class Book:
         self.stopped: records.Stopped | None = None
         self.first_forecast: events.Forecast | None = None
         self.imported: set[str] = set()
+        self.tokens = Tokens(terms)
         self.payouts: list[records.Paid] = []
         self.invited_at = 0.0  # when the latest bidder was enrolled
         self.active_at: Floats = np.zeros(1)  # per worker, then the expert: when last given work, or last answered
@@ -83,6 +85,8 @@ class Book:
                 self.controls = record
             case records.Paid():
                 self.payouts.append(record)
+            case Metered() | Overran():
+                self.tokens.note(record)
 
     def code(self, name: str) -> int | None:
         """The worker who answers under this name: EXPERT for the expert's team, None for a bidder who has not bid."""

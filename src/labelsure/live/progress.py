@@ -9,6 +9,7 @@ from labelsure.codes import EXPERT, SKIPPED, Presence, Purpose
 from labelsure.engine import Stop
 from labelsure.live.book import Book
 from labelsure.live.budget import over_budget
+from labelsure.live.config import Config
 from labelsure.live.status import Phase, Status, WorkerStatus
 
 
@@ -47,8 +48,8 @@ def _workers_expected(book: Book, expire_hours: float) -> bool:
     return not state.pool.available.any() and (unheard or away or uninvited)
 
 
-def summarise(book: Book, expire_hours: float) -> Status:
-    state, now = book.state, phase(book, expire_hours)
+def summarise(book: Book, config: Config | float) -> Status:
+    state, now = book.state, phase(book, config.expire_hours if isinstance(config, Config) else config)
     return Status(
         phase=now,
         assured=now == Phase.DONE and state.job.audited,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from labelsure.arrays import Ints
 from labelsure.engine.events import Event
+from labelsure.live.tokens import Metered, Overran
 
 PEOPLE = ("person", "label-studio")  # the kinds of worker who are slow, and get payouts
 
@@ -83,4 +84,4 @@ class Paid:
     lines: Sequence[Sequence[Any]]  # each a `PayLine`
 
 
-Record: TypeAlias = Event | Appointed | Enrolled | Credited | Imported | Controls | Stopped | Paid
+Record: TypeAlias = Event | Appointed | Enrolled | Credited | Imported | Controls | Stopped | Paid | Metered | Overran
