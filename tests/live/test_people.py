@@ -59,8 +59,6 @@ def test_a_file_with_bad_rows_changes_nothing_and_names_them(new_job, tmp_path):
     before = job.status()
     code, text = job("ingest", write_rows(path, [*rows[:3], rows[3] | {"label": "eggs"}, rows[4] | {"request": "q9"}]))
     assert (code, "line 5" in text, "line 6" in text) == (2, True, True)
-    code, text = job("ingest", write_rows(path, [*rows[1:], rows[0] | {"label": "(skip)"}]))
-    assert (code, "line 61: this was already answered" in text) == (2, True)
     other = asking(lambda **settings: Job(tmp_path / "other", **settings), person("ana")).batches()["ana"]
     assert job("ingest", write_rows(other, filled(other))).code == 2
     assert job.status() == before

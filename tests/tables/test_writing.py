@@ -70,35 +70,35 @@ LABELS = Labels(["01", "=yes", "no"])
 SHOWN = pl.DataFrame({"task": ["007", "1234567890123456789", "=1+1", "x", "y"], "Label": list("abcde")})
 
 
-@pytest.fixture
-def keys(tmp_path):
-    write_batch(tmp_path / "batch.csv", range(10, 15), SHOWN, LABELS, "ours")
-    return [row[0] for row in csv_rows(tmp_path / "batch.csv")[1:]]
+KEYS = [f"k{number}-abc" for number in range(10, 15)]
 
 
-def test_a_batch_survives_a_spreadsheet(saved, keys):
+def answered(source, labels=LABELS):
+    rows = read_batch(source, labels, KEYS.__contains__)
+    return [(row.line, KEYS.index(row.key), row.label) for row in rows if row.label is not None]
+
+
+def test_a_batch_survives_a_spreadsheet(saved):
     text = (
-        f"Notes;request;task;task Label;label;;\r\n;{keys[4]};y;e;;;\r\n;{keys[3].upper()};x;d;Skip;;\r\n"
-        f"hm;{keys[2]};2;c;'=yes;;ask Bo\r\n;{keys[1]};1,23457E+18;b;No ;;\r\n;{keys[0]};7;a;1;;\r\n;;;;;;\r\n"
+        f"Notes;request;task;task Label;label;;\r\n;{KEYS[4]};y;e;;;\r\n;{KEYS[3].upper()};x;d;Skip;;\r\n"
+        f"hm;{KEYS[2]};2;c;'=yes;;ask Bo\r\n;{KEYS[1]};1,23457E+18;b;No ;;\r\n;{KEYS[0]};7;a;1;;\r\n;;;;;;\r\n"
     )
-    assert read_batch(saved(text), LABELS, "ours") == [(3, 13, SKIPPED), (4, 12, 1), (5, 11, 2), (6, 10, 0)]
+    assert answered(saved(text)) == [(3, 3, SKIPPED), (4, 2, 1), (5, 1, 2), (6, 0, 0)]
 
 
-def test_every_bad_row_of_a_batch_is_named(saved, keys):
-    text = f"request,label\n{keys[0]},no\n{keys[0]},01\n{keys[1]},maybe\n{keys[2].replace('12', '13')},no\n,no\n"
+def test_every_bad_row_of_a_batch_is_named(saved):
+    text = f"request,label\n{KEYS[0]},no\n{KEYS[0]},01\n{KEYS[1]},maybe\n{KEYS[2].replace('12', '19')},no\n,no\n"
     with pytest.raises(InputError, match=r"(?s)4 bad rows.*line 3: line 2.*line 4: 'maybe'.*line 5.*line 6"):
-        read_batch(saved(text), LABELS, "ours")
-    with pytest.raises(InputError, match="not a request of this campaign"):
-        read_batch(saved(f"request,label\n{keys[0]},no\n"), LABELS, "theirs")
+        answered(saved(text))
 
 
 def test_a_workbook_batch_offers_a_long_list_of_labels(tmp_path):
     labels, path = Labels(f"class, number {i}" for i in range(1000)), tmp_path / "batch.xlsx"
-    write_batch(path, range(5), SHOWN, labels, "ours")
+    write_batch(path, KEYS, SHOWN, labels)
     book = openpyxl.load_workbook(path)
     (rule,) = book.active.data_validations.dataValidation
     assert (str(rule.sqref), rule.formula1) == ("D2:D6", "choices!$A$1:$A$1001")
     assert [cell.value for cell in book["choices"]["A"]] == [*labels.names, SKIP]
     book.active["D3"], book.active["D6"], book.active["G2"] = labels.names[999], SKIP, "a note"
     book.save(path)
-    assert read_batch(path, labels, "ours") == [(3, 1, 999), (6, 4, SKIPPED)]
+    assert answered(path, labels) == [(3, 1, 999), (6, 4, SKIPPED)]

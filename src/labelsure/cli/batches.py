@@ -32,14 +32,20 @@ def ingest(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Batch files, filled in wholly or in part.")],
     by: Annotated[str | None, typer.Option(help="Who in the expert's team answered, if not the addressee.")] = None,
 ) -> None:
-    """Record the answers in batch files. Doing it twice changes nothing."""
+    """Record the answers in batch files. Until the next run, doing it again takes up corrected cells."""
     with needs_extra("live"):
         from labelsure.live import batches
         from labelsure.live.campaign import LiveCampaign
 
     with LiveCampaign.open(folder) as campaign:
         for file in files:
-            new, known = batches.ingest(campaign, file, by)
-            print(f"{file}: {new:,} new answers" + f", {known:,} already recorded" * bool(known) + ".")
+            new, corrected, known, unasked = batches.ingest(campaign, file, by)
+            others = f", {corrected:,} corrected" * bool(corrected) + f", {known:,} already recorded" * bool(known)
+            print(f"{file}: {new:,} new answers{others}.")
+            if unasked:
+                print(
+                    f"{unasked:,} answers were left out, because the ledger has not asked for them. That happens after "
+                    "a backup is restored. Keep the file, and ingest it again after each run: they may be asked yet."
+                )
         waiting = sum(worker.waiting for worker in campaign.status().workers)
     print(f"{waiting:,} requests are still open." if waiting else f"Next: {command('run', folder)}")

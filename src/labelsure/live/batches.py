@@ -1,5 +1,6 @@
 """People by file: each person's open requests out, and their answers back in."""
 
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,13 +8,16 @@ import numpy as np
 import polars as pl
 
 from labelsure import tables
+from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, SKIPPED, Purpose
 from labelsure.errors import InputError
+from labelsure.live.batch_keys import BatchKeys
 from labelsure.live.book import Book
 from labelsure.live.budget import over_budget
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.desk import take_answers
 from labelsure.live.names import tidy_name
+from labelsure.live.session import Change
 
 _PROBLEMS_SHOWN = 20
 
@@ -25,6 +29,13 @@ class Batch(NamedTuple):
     written: bool  # False if the file was there already
 
 
+class Ingested(NamedTuple):
+    new: int
+    corrected: int
+    known: int
+    unasked: int  # rows of this campaign for which the ledger has no request, as after a restored backup
+
+
 def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[Batch]:
     """Write a file for each person with open requests. One that exists is kept, since it may be half filled in."""
     try:
@@ -33,58 +44,81 @@ def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[Bat
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     batches = []
     with campaign.reading() as book:
-        terms = book.terms
         for name in [] if over_budget(book) else book.people(("person",)):
             if len(ids := book.share(name)):
-                path = folder / f"{name}-{book.commitment[:4]}-round-{book.state.round}{suffix}"
+                stem = f"{name}-{book.commitment[:4]}-round-{book.state.round}"
+                paths = (folder / f"{stem}{f'-{copy}' * (copy > 1)}{suffix}" for copy in count(1))
+                path = next(path for path in paths if not path.exists() or _covers(book, path, ids))
                 batches.append(Batch(name, path, len(ids), not path.exists()))
                 if batches[-1].written:
-                    tasks = book.state.requests.rows.task[ids].tolist()
-                    shown = {"question": [terms.ask(task) for task in tasks]}
-                    if terms.image:
-                        shown["image"] = [terms.columns[terms.image][task] for task in tasks]
-                    tables.write_batch(path, ids.tolist(), pl.DataFrame(shown), terms.classes, book.commitment)
+                    _write(book, path, ids)
     return batches
 
 
-def ingest(campaign: LiveCampaign, path: Path, by: str | None = None) -> tuple[int, int]:
-    """Record all of a file's answers or none. Return how many were new, and how many were known.
+def ingest(campaign: LiveCampaign, path: Path, by: str | None = None) -> Ingested:
+    """Record a file's answers and corrections, or none if any row is bad.
 
     The expert's answers are credited to the member of the team named `by`, or else to the one whose share they are.
     """
     with campaign.reading() as book:
-        classes, commitment = book.terms.classes, book.commitment
-    answers = tables.read_batch(path, classes, commitment)
+        classes, keys = book.terms.classes, BatchKeys(book)
+    rows = [row for row in tables.read_batch(path, classes, keys.is_ours) if row.label is not None]
     with campaign.writing() as change:
         book, team = change.book, change.book.expert.team
         if by is not None and (by := tidy_name(by)) not in team:
             raise InputError(f"{by!r} is not in the expert's team: {', '.join(team)}.")
-        _check(book, path, answers)
-        name_to_answers: dict[str, list[tables.BatchAnswer]] = {}
-        for answer in answers:
-            worker = int(book.state.requests.rows.worker[answer.request])
-            name = (by or team[answer.request % len(team)]) if worker == EXPERT else book.workers[worker].name
-            name_to_answers.setdefault(name, []).append(answer)
-        new = 0
-        for name, own in name_to_answers.items():
-            _, ids, labels = np.array(own, np.int32).T
-            new += take_answers(change, name, ids, labels)
-    return new, len(answers) - new
+        ids, labels = _requests(book, rows), np.array([row.label for row in rows], np.int32)
+        asked = ids >= 0
+        ids, labels, lines = ids[asked], labels[asked], np.array([row.line for row in rows], int)[asked]
+        corrected = _correct(change, path, lines, ids, labels)
+        names = np.array(
+            [
+                (by or team[request % len(team)]) if worker == EXPERT else book.workers[worker].name
+                for request, worker in zip(ids.tolist(), book.state.requests.rows.worker[ids].tolist(), strict=True)
+            ]
+        )
+        new = sum(take_answers(change, name, ids[names == name], labels[names == name]) for name in set(names.tolist()))
+    return Ingested(new, corrected, len(ids) - new - corrected, len(rows) - len(ids))
 
 
-def _check(book: Book, path: Path, answers: list[tables.BatchAnswer]) -> None:
-    requests, rows = book.state.requests, book.state.requests.rows
-    people = [code for name in book.people() for code in book.codes(name)]
-    lines, ids, labels = np.array(answers, np.int64).reshape(-1, 3).T
-    known = ids < len(requests)
-    known[known] = np.isin(rows.worker[ids[known]], people) & (rows.purpose[ids[known]] != Purpose.HELD)
-    problems = dict.fromkeys(lines[~known].tolist(), "no person has this request. Restore it from the batch file.")
-    lines, ids, labels = lines[known], ids[known], labels[known]
-    told = rows.label[requests.find(rows.task[ids], rows.worker[ids])]
+def _write(book: Book, path: Path, ids: Ints) -> None:
+    terms, rows = book.terms, book.state.requests.rows
+    tasks = rows.task[ids].tolist()
+    shown = {"question": [terms.ask(task) for task in tasks]}
+    if terms.image:
+        shown["image"] = [terms.columns[terms.image][task] for task in tasks]
+    keys = list(map(BatchKeys(book).of, tasks, rows.worker[ids].tolist()))
+    tables.write_batch(path, keys, pl.DataFrame(shown), terms.classes)
+
+
+def _covers(book: Book, path: Path, ids: Ints) -> bool:
+    """A file may lack some of its round's requests, as when it was written before the ledger was restored."""
+    try:
+        rows = tables.read_batch(path, book.terms.classes, BatchKeys(book).is_ours)
+    except InputError:  # `ingest` will say what is wrong with it
+        return True
+    return bool(np.isin(ids, _requests(book, rows)).all())
+
+
+def _requests(book: Book, rows: list[tables.BatchRow]) -> Ints:
+    """The request that each row answers, or -1 if no person was asked it."""
+    keys, requests = BatchKeys(book), book.state.requests
+    pairs = [keys.pair(row.key, row.question) or (-1, EXPERT) for row in rows]
+    tasks, workers = np.array(pairs, np.int32).reshape(-1, 2).T
+    ids = requests.find(tasks, workers)
+    asked = (ids >= 0) & np.isin(workers, [code for name in book.people() for code in book.codes(name)])
+    asked[asked] = requests.rows.purpose[ids[asked]] != Purpose.HELD
+    return np.where(asked, ids, -1)
+
+
+def _correct(change: Change, path: Path, lines: Ints, ids: Ints, labels: Ints) -> int:
+    told = change.book.state.requests.rows.label[ids]
     changed = (told >= SKIPPED) & (told != labels)
-    for line, label in zip(lines[changed].tolist(), told[changed].tolist(), strict=True):
-        first = tables.SKIP if label == SKIPPED else book.terms.labels[label]
-        problems[line] = f"this was already answered {first!r}, and the first answer is final. Put that back."
-    if problems:
-        listing = "".join(f"\n  line {line}: {problems[line]}" for line in sorted(problems)[:_PROBLEMS_SHOWN])
-        raise InputError(f"{path} has bad rows ({len(problems):,}), so none of it was used:{listing}")
+    if len(late := np.flatnonzero(changed & ~change.engine.correctable(ids))):
+        names = [*change.book.terms.labels, tables.SKIP]
+        listing = "".join(
+            f"\n  line {lines[row]}: this was answered {names[told[row]]!r}, and that has been acted on. Put it back."
+            for row in late[:_PROBLEMS_SHOWN]
+        )
+        raise InputError(f"{path} has bad rows ({len(late):,}), so none of it was used:{listing}")
+    return change.engine.correct(ids[changed], labels[changed])

@@ -1,7 +1,7 @@
 """The only place that reads or writes users' tables. Cells are text, so ids stay exactly as written."""
 
 from labelsure.tables.answers import Answers, read_answers
-from labelsure.tables.batches import SKIP, BatchAnswer, read_batch, write_batch
+from labelsure.tables.batches import SKIP, BatchRow, read_batch, write_batch
 from labelsure.tables.held import read_held
 from labelsure.tables.lists import read_prices, read_tasks
 from labelsure.tables.options import ReadOptions, Source
@@ -11,7 +11,7 @@ from labelsure.tables.writing import write_table
 __all__ = [
     "SKIP",
     "Answers",
-    "BatchAnswer",
+    "BatchRow",
     "ReadOptions",
     "Source",
     "Truth",

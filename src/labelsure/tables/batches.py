@@ -1,13 +1,11 @@
 """Batch files: requests that a person answers in a spreadsheet.
 
-A row is known by its request key alone, so sorting, added columns and mangled ids do no harm. The key is letters around
-a number, which no spreadsheet reformats, and the letters are a check that ties it to its campaign.
+A row is known by its key alone, so sorting, added columns and mangled ids do no harm.
 """
 
-import hashlib
 import re
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,62 +22,54 @@ from labelsure.tables.table import LINE, count
 from labelsure.tables.writing import write_table
 
 SKIP = "(skip)"  # an empty label only means "not yet"
-_LETTERS = "bcdfghjkmnpqrstv"
 _PROBLEMS_SHOWN = 20
 
 
-class BatchAnswer(NamedTuple):
+class BatchRow(NamedTuple):
     line: int
-    request: int
-    label: int  # its code, or SKIPPED
+    key: str
+    label: int | None  # its code, SKIPPED, or None if the cell is empty
+    question: str  # as it came back
 
 
-def write_batch(path: str | Path, requests: Sequence[int], shown: pl.DataFrame, labels: Labels, campaign: str) -> None:
-    """Write the columns `request`, those of `shown` (one row for each request) and an empty `label`.
-
-    `campaign` is any text that is constant for a campaign and differs between campaigns.
-    """
-    keys = pl.Series("request", [_key(int(request), campaign) for request in requests], pl.String)
+def write_batch(path: str | Path, keys: Sequence[str], shown: pl.DataFrame, labels: Labels) -> None:
+    """Write the columns `request`, those of `shown` (one row for each key) and an empty `label`."""
     shown = shown.rename({name: f"task {name}" for name in shown.columns if plain(name) in ("request", "label")})
-    frame = pl.DataFrame([keys, *shown]).with_columns(label=pl.lit(None, pl.String))
+    frame = pl.DataFrame([pl.Series("request", keys, pl.String), *shown]).with_columns(label=pl.lit(None, pl.String))
     write_table(frame, path, for_people=True, choices=[*map(str, labels.names), SKIP])
 
 
-def read_batch(source: Source, labels: Labels, campaign: str, options: ReadOptions = DEFAULTS) -> list[BatchAnswer]:
-    """The filled-in rows, one for each request. If any row is bad, the error names them all."""
+def read_batch(
+    source: Source, labels: Labels, is_key: Callable[[str], bool], options: ReadOptions = DEFAULTS
+) -> list[BatchRow]:
+    """One row for each key. If any filled-in row is bad, the error names them all."""
     table = read_table(source, options).as_text()
     if table.find("request") is None or not table.named("label"):
         raise InputError(f"{table.name} needs the 'request' and 'label' columns of its batch file. Put them back.")
-    rows = table.pick(request=table.find("request"), label=table.need("label")).frame
-    answers: dict[int, BatchAnswer] = {}
+    question = next(iter(table.named("question")), None)
+    cells = table.pick(request=table.find("request"), label=table.need("label"), question=question).frame.select(
+        LINE, "request", unguarded(pl.col("label")), question=unguarded(pl.col("question")) if question else pl.lit("")
+    )
+    rows: dict[str, BatchRow] = {}
     problems = []
-    for line, key, text in rows.select(LINE, "request", unguarded(pl.col("label"))).fill_null("").iter_rows():
-        if not text.strip():
-            continue
-        request, label = _request(key, campaign), _label(text, labels)
-        if request is None:
+    for line, key, text, shown in cells.fill_null("").iter_rows():
+        row = BatchRow(line, key.strip().lower(), _label(text, labels), shown)
+        first = rows.get(row.key, row)
+        if not is_key(row.key):
             problem = f"{reprlib.repr(key)} is not a request of this campaign. Restore it from the batch file."
-        elif label is None:
+        elif row.label is None and text.strip():
             problem = f"{reprlib.repr(text)} is not a label. Choose from {labels}, or write {SKIP}."
-        elif (first := answers.setdefault(request, BatchAnswer(line, request, label))).label != label:
+        elif first.label not in (None, row.label):
             problem = f"{table.unit} {first.line} gives the same request another label. Keep one."
         else:
+            rows[row.key] = row if first.label is None else first
             continue
-        problems.append(f"  {table.unit} {line}: {problem}")
+        if text.strip():
+            problems.append(f"  {table.unit} {line}: {problem}")
     if problems:
         heading = f"{table.name} has {count(len(problems), 'bad row')}, so none of it was used:"
         raise InputError("\n".join([heading, *problems[:_PROBLEMS_SHOWN]]))
-    return list(answers.values())
-
-
-def _key(request: int, campaign: str) -> str:
-    digest = hashlib.sha256(f"{campaign} {request}".encode()).digest()
-    return f"q{request}-" + "".join(_LETTERS[byte % 16] for byte in digest[:6])
-
-
-def _request(key: str, campaign: str) -> int | None:
-    match = re.fullmatch(r"q([0-9]{1,18})-[a-z]+", key.strip().lower())
-    return int(match[1]) if match and match[0] == _key(int(match[1]), campaign) else None
+    return list(rows.values())
 
 
 def _label(text: str, labels: Labels) -> int | None:
