@@ -55,6 +55,19 @@ def test_any_changed_label_fails(certified):
     assert labelsure("verify", certificate, write_rows(labels, rows[::-1])).code == 0
 
 
+def test_any_changed_way_of_settling_fails(certified):
+    certificate, labels = certified
+    rows = read_rows(labels)
+    for how in {row["settled"] for row in rows}:
+        row = next(row for row in rows if row["settled"] == how)
+        for claim in {"released", "audited", "expert", ""} - {how}:
+            write_rows(labels, [row | {"settled": claim} if other is row else other for other in rows])
+            code, text = labelsure("verify", certificate, labels)
+            assert (code, repr(row["task"]) in text) == (1, True)
+    write_rows(labels, [{"task": row["task"], "label": row["label"]} for row in rows])
+    assert labelsure("verify", certificate, labels).code == 0
+
+
 def test_forgeries_fail(certified):
     path, labels = certified
 

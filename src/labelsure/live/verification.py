@@ -1,7 +1,7 @@
 """Rechecking a certificate, with no ledger."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from labelsure import audit, tables
 from labelsure.codes import UNASKED
 from labelsure.errors import InputError, LabelsureError
-from labelsure.labels import Labels
+from labelsure.labels import Labels, spelling
 from labelsure.live.certificate import Audit, Certificate, fingerprint
 from labelsure.live.columns import find_column
 from labelsure.target import Target
@@ -37,6 +37,8 @@ def verify_files(certificate_file: Path, labels_file: Path) -> Certificate:
         for text in labels.unique()
     }
     verify(certificate, dict(zip(frame["task"], map(text_to_label.get, labels), strict=True)))
+    if (settled := find_column(frame, "settled")) is not None and certificate.audit:
+        _check_settled(certificate.audit, zip(frame["task"], settled, strict=True))
     return certificate
 
 
@@ -83,6 +85,14 @@ def _deliver(proof: Audit, secret: bytes, allowed: int, risk: float) -> dict[str
     struck = audited[(differs == 1) & (audited < standing.final)]
     _require(struck.tolist() == proof.struck, "its strikes are not those that the expert's labels give")
     return {**dict(releases[: standing.final]), **verdicts}
+
+
+def _check_settled(proof: Audit, claims: Iterable[tuple[str, str]]) -> None:
+    last = proof.struck[-1] if proof.struck and len(proof.struck) == proof.max_strikes else len(proof.releases)
+    audited = {proof.releases[position][0] for position in proof.audited if position <= last}
+    for task, claim in claims:
+        how = "audited" if task in audited else "expert" if task in proof.expert_labels else "released"
+        _require(spelling(claim) == how, f"the task {task!r} is marked {claim!r}, but was settled as {how!r}")
 
 
 def _require(holds: bool, fault: str) -> None:
