@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from labelsure.codes import SKIPPED
+from labelsure.codes import EXPERT, SKIPPED
 from labelsure.engine import Outcome
 from labelsure.errors import InputError
+from labelsure.live import carrying
 from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.certificate import Audit, Certificate, Expert, fingerprint
@@ -19,12 +20,14 @@ from labelsure.result import Result
 class Export(NamedTuple):
     result: Result
     certificate: Certificate
+    book: Book
 
     @classmethod
     def of(cls, campaign: LiveCampaign) -> "Export":
         with campaign.writing() as change:
+            change.engine.lock()  # what is certified cannot be corrected afterwards
             result = campaign.result()
-            return cls(result, _certify(change.book, result.outcome, result.labels))
+            return cls(result, _certify(change.book, result.outcome, result.labels), change.book)
 
     def labels(self) -> pl.DataFrame:
         labels, settled = self.result.labels, self.result.settled
@@ -34,7 +37,11 @@ class Export(NamedTuple):
 
     def answers(self) -> pl.DataFrame:
         columns = {"task": pl.String, "worker": pl.String, "label": pl.String, "confidence": pl.Float64}
-        return pl.DataFrame(self.result.answers, columns, orient="row")
+        answers = self.result.outcome.answers
+        own = np.flatnonzero((answers.worker == EXPERT) & (answers.label >= 0))
+        marks = carrying.fingerprints(self.book, answers.task[own].tolist(), answers.label[own].tolist())
+        column = pl.repeat(None, len(answers.task), dtype=pl.String, eager=True).scatter(own, marks)
+        return pl.DataFrame(self.result.answers, columns, orient="row").with_columns(column.alias(carrying.COLUMN))
 
 
 def write_certificate(certificate: Certificate, path: Path) -> None:

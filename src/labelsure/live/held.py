@@ -11,6 +11,7 @@ from labelsure import tables
 from labelsure.arrays import Floats, Ints
 from labelsure.codes import EXPERT, SKIPPED, Presence
 from labelsure.errors import InputError
+from labelsure.live import carrying
 from labelsure.live.config import Config, HeldFile
 from labelsure.live.inputs import reading_table
 from labelsure.live.names import tidy_name
@@ -28,6 +29,9 @@ class Held(NamedTuple):
     confidences: Floats
     names: list[str | None]
     notes: list[str]  # on rows that were left out
+    undeclared: list[int]  # places in `names` of the expert's names, if the file is not declared to be theirs
+    fingerprints: set[str]
+    file: str
 
     @classmethod
     def read(cls, folder: Path, config: Config, held: HeldFile, terms: Terms) -> "Held":
@@ -48,17 +52,32 @@ class Held(NamedTuple):
         # A blank in the expert's file means "not yet", and must not pass for their verdict that there is no label.
         kept = (answers.label != SKIPPED) | np.array([name is not None for name in names])[answers.worker]
         task, worker, label = answers.task[kept], answers.worker[kept], answers.label[kept]
-        return cls(task, worker, label, answers.confidence[kept], names, answers.notes)
+        undeclared = [] if held.expert else [place for place, name in enumerate(workers) if name in experts]
+        marks = carrying.read_fingerprints(source, options) if undeclared else set()
+        return cls(task, worker, label, answers.confidence[kept], names, answers.notes, undeclared, marks, held.file)
 
     def add(self, change: Change) -> list[str]:
         """Record the answers and return the notes, once: a worker who replaces another must not inherit them."""
         digest = hashlib.sha256(b"".join(column.tobytes() for column in self[:4]) + repr(self.names).encode())
-        if digest.hexdigest() not in change.book.imported:
-            codes = np.array([EXPERT if name is None else _worker(change, name) for name in self.names], np.int32)
-            change.engine.hold(self.tasks, codes[self.workers], self.labels, self.confidences)
-            change.record(Imported(digest.hexdigest()))
-            return self.notes
-        return []
+        if digest.hexdigest() in change.book.imported:
+            return []
+        named = np.isin(self.workers, self.undeclared)
+        rows, carried = np.flatnonzero(named & (self.labels >= 0)), np.zeros_like(named)
+        marks = carrying.fingerprints(change.book, self.tasks[rows].tolist(), self.labels[rows].tolist())
+        carried[rows] = [mark in self.fingerprints for mark in marks]
+        kept = ~named | (self.labels >= 0)
+        codes = np.full(len(self.names), EXPERT, np.int32)
+        for place in np.unique(self.workers[kept & ~carried]).tolist():
+            codes[place] = EXPERT if (name := self.names[place]) is None else _worker(change, name)
+        workers = np.where(carried, EXPERT, codes[self.workers])
+        change.engine.hold(self.tasks[kept], workers[kept], self.labels[kept], self.confidences[kept])
+        change.record(Imported(digest.hexdigest()))
+        doubted = len(rows) - int(carried.sum())
+        note = (
+            f"{self.file}: {doubted:,} labels under the expert's name count as a worker's, since nothing shows that "
+            "this expert gave them for this question. If they did, add expert = true, and none is bought again."
+        )
+        return self.notes + [note] * bool(doubted)
 
 
 def _worker(change: Change, name: str) -> int:
