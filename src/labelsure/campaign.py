@@ -54,13 +54,19 @@ class Campaign:
 
         held, chosen = Held.read(answers, self._tasks, self._labels, expert.name), make_policy(policy)
         job = Job(len(self._tasks), len(self._labels), Target.of(max_error, confidence), expert.slow, chosen.promises)
-        # A run that goes on from another's answers must not meet the same coins, even under the same seed.
-        secret = new_secret(None if seed is None else f"{seed} {len(held.tasks)}")
+        audits = filter(
+            None, (run.audit_for(job, self._tasks, self._labels, expert.name) for run in held.continuations)
+        )
+        audit = max(audits, key=lambda audit: len(audit.tasks), default=None)
+        # A new audit of answers that are held must not meet the coins of the run that bought them, even under its seed.
+        secret = audit.secret if audit else new_secret(None if seed is None else f"{seed} {len(held.tasks)}")
         self._engine = Engine(State(job, money.price_to_units(expert.price), secret), chosen, auction=auction)
         self.set_budget(budget)
         for worker in as_list(workers, "workers"):
             self.add_worker(worker)
         self._hold(held)
+        if audit:
+            self._engine.resume(audit)
         chosen.check(self._engine.view())
 
     def ask(self) -> list[Request]:

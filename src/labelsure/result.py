@@ -8,6 +8,7 @@ import numpy as np
 
 from labelsure import money
 from labelsure.codes import EXPERT, SKIPPED, Purpose, Settled
+from labelsure.continuation import Continuation, ExpertAnswer
 from labelsure.engine import Outcome
 from labelsure.engine.classes import ClassQuality, poor_classes
 from labelsure.target import unlabelled_tasks
@@ -115,13 +116,19 @@ class Result:
 
     @cached_property
     def answers(self) -> list[Answer]:
-        """Every answer, held ones included. Pass them as `answers=` to go on from here."""
+        """Every answer, held ones included. Pass them as `answers=` to go on from here, under the same audit."""
         answers, labels = self.outcome.answers, [*self._labels, None]
         columns = answers.task, answers.worker, answers.label, answers.confidence.astype(float).round(7)
-        return [
+        rows = [
             Answer(self._tasks[task], self._workers[worker], labels[label], None if sure != sure else sure)
             for task, worker, label, sure in zip(*(column.tolist() for column in columns), strict=True)
         ]
+        audit, target = self.outcome.audit, self.outcome.job.target
+        continuation = audit and Continuation(audit, self._tasks, self._labels, target, self._workers[-1])
+        for place in np.flatnonzero(answers.worker == EXPERT).tolist():
+            rows[place] = own = ExpertAnswer(*rows[place])
+            own.continuation = continuation
+        return rows
 
     def __str__(self) -> str:
         counts = np.bincount(self.outcome.settled, minlength=len(Settled))

@@ -16,6 +16,7 @@ LAYERS = """
     labelling aggregation
     campaign
     result holding
+    continuation
     engine naming
     policies
     auctions

@@ -5,9 +5,9 @@ import secrets
 
 from labelsure.engine.core import Engine, Stop
 from labelsure.engine.outcome import Outcome
-from labelsure.engine.state import Job, State
+from labelsure.engine.state import AuditSoFar, Job, State
 
-__all__ = ["Engine", "Job", "Outcome", "State", "Stop", "new_secret"]
+__all__ = ["AuditSoFar", "Engine", "Job", "Outcome", "State", "Stop", "new_secret"]
 
 
 def new_secret(seed: object = None) -> bytes:

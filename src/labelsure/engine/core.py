@@ -13,7 +13,7 @@ from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Presence,
 from labelsure.engine import events, rules
 from labelsure.engine.batch import Batch
 from labelsure.engine.requests import pair_keys, span
-from labelsure.engine.state import State
+from labelsure.engine.state import AuditSoFar, State
 from labelsure.engine.viewing import view_of
 from labelsure.errors import InputError
 from labelsure.policies import Ask, Outlook, Policy, Release, View
@@ -84,6 +84,13 @@ class Engine:
         if len(new):
             self._record(events.Held(tasks[new], workers[new], labels[new], confidences[new]))
         return len(new)
+
+    def resume(self, earlier: AuditSoFar) -> None:
+        """Take over the releases of a stopped run, whose secret this state has."""
+        none = np.empty(0, np.int32)
+        self._record(events.Planned(earlier.plan.strikes, earlier.plan.rate))
+        self._record(events.Released(earlier.tasks, earlier.labels))
+        self._record(events.Requested(earlier.round, none, none, none, none))  # so that the policy keeps its pace
 
     def ask(self) -> Ints:
         """Make the next round's requests and return their ids, in order of worker and task.

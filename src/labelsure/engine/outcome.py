@@ -1,6 +1,6 @@
 """What a campaign has delivered so far, in integer codes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from labelsure.audit import Plan
 from labelsure.codes import SKIPPED, Purpose, Settled
 from labelsure.engine.classes import ClassQuality, class_qualities
 from labelsure.engine.core import Engine, Stop
-from labelsure.engine.state import Job
+from labelsure.engine.state import AuditSoFar, Job
 from labelsure.policies.view import Answers
 
 
@@ -26,7 +26,7 @@ class Outcome:
     failed_calls: Answers  # paid for, with no answer
     classes: list[ClassQuality]
     spent: int
-    plan: Plan | None
+    audit: AuditSoFar | None = field(repr=False)  # None before the first release
     reason: str | None  # why it is not assured
     remark: str | None  # the policy's
 
@@ -49,7 +49,7 @@ class Outcome:
             state.failed_calls,
             class_qualities(state),
             state.spent,
-            state.plan,
+            AuditSoFar.of(state),
             reason,
             state.remark,
         )
@@ -57,6 +57,10 @@ class Outcome:
     @property
     def assured(self) -> bool:
         return self.reason is None
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.audit.plan if self.audit else None
 
     @property
     def struck(self) -> Flags:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,22 @@ class Job:
     target: Target
     slow_expert: bool = False
     audited: bool = True
+
+
+class AuditSoFar(NamedTuple):
+    """What another engine needs, besides the answers, to go on with an audit."""
+
+    secret: bytes
+    plan: audit.Plan
+    round: int
+    tasks: Ints  # in the order of release
+    labels: Ints
+
+    @classmethod
+    def of(cls, state: "State") -> "AuditSoFar | None":
+        if state.plan is None:
+            return None
+        return cls(state.secret, state.plan, state.round, state.releases, state.frozen[state.releases])
 
 
 class State:
