@@ -40,12 +40,12 @@ def simulate(
     scheduler: studies.Scheduler = None,
 ) -> None:
     """Compare policies on simulated workers, with regret and payments."""
-    from labelsure.experiments.scenario import Scenario
+    from labelsure.experiments.scenario import BUILT_IN, Scenario
     from labelsure.experiments.simulate import simulate
 
     def run() -> "Study":
         loaded = Scenario.load(scenario, **{} if tasks is None else {"tasks": tasks})
-        name = studies.name_of(Path(scenario)) if Path(scenario).is_file() else scenario
+        name = scenario if scenario in BUILT_IN else studies.name_of(Path(scenario))
         return simulate(
             loaded.posted() if known_costs else loaded,
             policies or (),
