@@ -1,17 +1,19 @@
 import gzip
 import shutil
 import sqlite3
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.desk import Desk
-from labelsure.live.ledger import LedgerError, schema
+from labelsure.live.ledger import Ledger, LedgerError, schema
 from labelsure.live.runner import Runner
 from tests.live.jobs import Job, person, simulated
 
@@ -61,6 +63,61 @@ def test_a_lock_has_one_holder_at_a_time(new_job):
             assert (first.taken, second.taken, other.taken) == (True, False, True)
         with campaign.ledger.lock(5) as again:
             assert again.taken
+
+
+@pytest.fixture
+def released_ledger(tmp_path):
+    (tmp_path / "ledger.sqlite").write_bytes(gzip.decompress((STORED / "0001.sqlite.gz").read_bytes()))
+    with closing(Ledger(tmp_path)) as ledger:
+        with ledger.writing() as connection:
+            connection.exec_driver_sql("CREATE TABLE filler (data)")
+        yield ledger
+
+
+def fill(ledger, commits):
+    """Write 200 kB in each commit, and return the largest size of the write-ahead log."""
+    sizes = []
+    for _ in range(commits):
+        with ledger.writing() as connection:
+            connection.exec_driver_sql("INSERT INTO filler VALUES (zeroblob(200000))")
+        sizes.append(Path(f"{ledger.name}-wal").stat().st_size)
+    return max(sizes)
+
+
+def test_a_commit_reaches_the_disk_on_macos_too(released_ledger):
+    with released_ledger.writing() as connection:
+        settings = [connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("synchronous", "fullfsync")]
+    assert settings == [2, 1]
+
+
+def test_nobody_can_commit_during_a_checkpoint(released_ledger):
+    """Or SQLite before 3.51.3 could lose that commit."""
+    others_could_write = []
+
+    def try_to_write(connection, cursor, statement, *_):
+        if "wal_checkpoint" in statement:
+            with closing(sqlite3.connect(released_ledger.name, timeout=0)) as other:
+                with suppress(sqlite3.OperationalError):
+                    other.execute("BEGIN IMMEDIATE")
+                others_could_write.append(other.in_transaction)
+
+    with released_ledger.reading() as connection:
+        assert connection.exec_driver_sql("PRAGMA wal_autocheckpoint").scalar() == 0
+        sa.event.listen(connection.engine, "before_cursor_execute", try_to_write)
+    assert fill(released_ledger, 50) < 5e6
+    assert others_could_write == [False, False]
+
+
+def test_several_writers_lose_nothing_and_keep_the_log_short(released_ledger, tmp_path):
+    def write(_):
+        with closing(Ledger(tmp_path)) as ledger:
+            return fill(ledger, 60)
+
+    with ThreadPoolExecutor(4) as threads:
+        assert max(threads.map(write, range(4))) < 24e6  # half of what is written
+    with released_ledger.reading() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM filler").scalar() == 240
+        assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
 
 
 def test_status_is_right_without_a_fresh_summary(new_job):

@@ -14,6 +14,7 @@ from labelsure.live.ledger.schema import REVISION, events
 
 _WRITE_LOCK = 0x6C6162656C  # PostgreSQL's advisory locks are named by numbers
 _SECONDS_TO_WAIT = 3600  # for the write lock, which another runner holds while it plans a round
+_WAL_BYTES = 4 * 2**20  # past this, SQLite's write-ahead log is copied into the database and started again
 
 
 class LedgerError(LabelsureError):
@@ -30,6 +31,7 @@ class Ledger:
                 "Remove `database` from campaign.toml, or move that file away."
             )
         self._file = None if url else folder / LEDGER
+        self._wal = Path(f"{(folder / LEDGER).resolve()}-wal")
         self._engine = _postgresql(url) if url else _sqlite(folder / LEDGER)
         self.name = str(self._file or self._engine.url.set(drivername="postgresql", query={}))  # hides a password
 
@@ -63,11 +65,11 @@ class Ledger:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that takes the write lock first, so that what it reads stays true until it commits."""
-        with self._reporting(), self._engine.begin() as connection:
-            connection.exec_driver_sql(
-                "BEGIN IMMEDIATE" if self._file else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-            )
-            yield connection
+        with self._reporting():
+            if self._file:
+                self._checkpoint_if_due()
+            with self._locked() as connection:
+                yield connection
 
     @contextmanager
     def lock(self, number: int) -> Iterator["Lock"]:
@@ -89,6 +91,25 @@ class Ledger:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _locked(self) -> Iterator[sa.Connection]:
+        with self._engine.begin() as connection:
+            connection.exec_driver_sql(
+                "BEGIN IMMEDIATE" if self._file else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+            )
+            yield connection
+
+    def _checkpoint_if_due(self) -> None:
+        """Copy SQLite's write-ahead log into the database, while nobody can commit.
+
+        SQLite's automatic checkpoints run outside the write lock. Before 3.51.3, a commit that meets one can be lost:
+        https://sqlite.org/wal.html#walresetbug. A connection cannot checkpoint within a transaction, so this takes two.
+        """
+        with suppress(FileNotFoundError):  # there is no log while nobody has the ledger open
+            if self._wal.stat().st_size > _WAL_BYTES:
+                with self._locked(), self._engine.connect() as second:
+                    second.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
 
     def _migrate(self) -> None:
         from alembic import command, config  # slow to import, and seldom needed
@@ -136,6 +157,9 @@ def _sqlite(path: Path) -> sa.Engine:
         with suppress(sqlite3.OperationalError):  # another process is making the same lasting change
             connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves the data in the drive's cache
+        connection.execute("PRAGMA wal_autocheckpoint = 0")  # see Ledger._checkpoint_if_due
+        connection.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES}")  # a log that starts again shrinks to this
         return connection
 
     return sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool, max_overflow=-1)
