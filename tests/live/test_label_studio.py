@@ -14,11 +14,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 import pytest
+from PIL import Image
 
 from labelsure.live.runner import Runner
 from labelsure.live.workers.label_studio import Project
 from tests.live.endpoint import Response
-from tests.live.jobs import Job, simulated, truth
+from tests.live.jobs import Job, read_rows, simulated, truth, write_rows
 from tests.live.postgres import free_port
 
 TOKEN, OWNER, OTHER = "0123456789abcdef", "ana@example.com", "bo@example.com"
@@ -162,6 +163,47 @@ def test_a_crash_during_the_import_duplicates_nothing(studio, tmp_path, monkeypa
     assert len(studio.tasks(job)) == 50
     assert [job("run").code for _ in range(2)] == [3, 3]
     assert sorted(task["data"]["number"] for task in studio.tasks(job)) == list(range(80))
+
+
+class BehindProxy(StandIn):
+    def __init__(self, limit):
+        super().__init__()
+        self.limit, self.sizes = limit, []
+
+    def __call__(self, handler, body):
+        if handler.path.endswith("/import"):
+            self.sizes.append(int(handler.headers["Content-Length"]))
+            if self.sizes[-1] > self.limit:
+                return Response("<h1>413 Request Entity Too Large</h1>", 413)
+        return super().__call__(handler, body)
+
+
+def run_with_images(folder, url, sizes):
+    job = Job(folder, len(sizes), image="photo", workers=[Studio(url).worker()], policy="majority")
+    rows = [row | {"photo": f"{row['task']}.png"} for row in read_rows(folder / "tasks.csv")]
+    for row, size in zip(rows, sizes, strict=True):
+        Image.new("L", (1000, size // 1000)).save(folder / row["photo"], compress_level=0)
+    write_rows(folder / "tasks.csv", rows)
+    return job, job("run")
+
+
+def test_imports_are_filled_up_to_a_size(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("STUDIO_TOKEN", TOKEN)
+    url = serve(studio := BehindProxy(2**20))
+    assert run_with_images(tmp_path / "images", url, [200_000] * 9)[1].code == 3
+    assert Job(tmp_path / "texts", 2000, workers=[Studio(url).worker()], policy="majority")("run").code == 3
+    assert (len(studio.tasks), len(studio.sizes)) == (2009, 4)
+    assert max(studio.sizes) <= studio.limit
+
+
+def test_a_task_that_is_too_large_is_named_and_holds_up_no_other(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("STUDIO_TOKEN", TOKEN)
+    studio = BehindProxy(100_000)
+    job, ran = run_with_images(tmp_path, serve(studio), [30_000] * 3 + [900_000] + [30_000] * 4)
+    assert (ran.code, "the task 't3' as too large" in ran.text, len(studio.tasks)) == (3, True, 7)
+    studio.limit = 10**7
+    assert "too large" not in job("run").text
+    assert sorted(task["data"]["number"] for task in studio.tasks) == list(range(8))
 
 
 def test_author_and_label_are_checked_and_the_first_answer_counts(studio, tmp_path):

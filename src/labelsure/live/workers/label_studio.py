@@ -18,8 +18,13 @@ from labelsure.live.terms import Terms
 from labelsure.live.workers.base import UnreachableError
 from labelsure.live.workers.http import quoted, read_key
 
-_PAGE = 500
+_PAGE, _PAGE_WITH_IMAGES = 500, 50  # tasks in one reply, which repeats every image that was sent as data
+_IMPORT_BYTES = 1_000_000  # nginx, which often stands in front, refuses over 1 MiB by default
 _OVERLAP = timedelta(minutes=1)  # between polls, for changes that were being saved during the last one
+
+
+class _TooLargeError(RunError):
+    """Label Studio, or a proxy in front of it, refused a request for its size."""
 
 
 class Project:
@@ -33,21 +38,22 @@ class Project:
         self._id = self._user = 0
         self._since: str | None = None
         self._present: set[int] = set()
+        self._too_large: dict[int, str] = {}  # what to say of each such task
 
     def exchange(self, wanted: list[int]) -> tuple[dict[int, int], list[str]]:
-        """Add the wanted tasks that are not there yet. Return recent answers by task, and why any was refused."""
+        """Add the wanted tasks that are not there yet. Return recent answers by task, and what was refused."""
         with httpx.Client(base_url=self._spec.url, timeout=120) as self._client:
             try:
                 if not self._id:
                     self._find()
                 answers, refusals = self._collect()
-                self._send([task for task in wanted if task not in self._present])
+                self._send([task for task in wanted if task not in self._present and task not in self._too_large])
             except (ValueError, LookupError, TypeError) as error:
                 raise RunError(f"{self._spec.url} does not answer like Label Studio ({error!r}). Check url.") from error
             except UnreachableError:
                 self._id = 0  # start afresh: an import may have been cut short, or the project deleted
                 raise
-        return answers, refusals
+        return answers, [*refusals, *self._too_large.values()]
 
     def _find(self) -> None:
         users = {user["email"].casefold(): user["id"] for user in self._call("GET", "users/").json()}
@@ -104,19 +110,44 @@ class Project:
         return "has an answer that is not one of the labels"
 
     def _send(self, tasks: list[int]) -> None:
-        for start in range(0, len(tasks), _PAGE):
-            page = tasks[start : start + _PAGE]
-            self._call("POST", f"projects/{self._id}/import", json=[{"data": self._data(task)} for task in page])
-            self._present.update(page)
+        """Import the tasks, as many at a time as fit. One that passes the limit by itself goes alone."""
+        rows: dict[int, str] = {}
+        size = 0
+        for task in tasks:
+            row = dumps({"data": self._data(task)})  # ASCII, so its length is its size
+            if rows and size + len(row) > _IMPORT_BYTES:
+                self._import(rows)
+                rows, size = {}, 0
+            rows[task] = row
+            size += len(row) + 1
+        if rows:
+            self._import(rows)
+
+    def _import(self, task_to_row: dict[int, str]) -> None:
+        try:
+            self._call("POST", f"projects/{self._id}/import", content=f"[{','.join(task_to_row.values())}]")
+        except _TooLargeError:
+            rows = list(task_to_row.items())
+            if half := len(rows) // 2:
+                self._import(dict(rows[:half]))
+                self._import(dict(rows[half:]))
+            else:
+                [(task, row)] = rows
+                self._too_large[task] = (
+                    f"{self._spec.url} refuses the task {self._terms.tasks[task]!r} as too large ({len(row):,} bytes). "
+                    "Raise the upload limit of Label Studio or of its proxy, or shrink the image, and run again."
+                )
+        else:
+            self._present.update(task_to_row)
 
     def _data(self, task: int) -> dict[str, Any]:
         image = {"image": self._terms.image_url(task, self._folder) or ""} if self._terms.image else {}
         return {"number": task, "question": self._terms.ask(task), **image}
 
     def _pages(self, path: str, field: str, **parameters: Any) -> Iterator[dict[str, Any]]:
-        seen = 0
+        seen, size = 0, _PAGE_WITH_IMAGES if self._terms.image else _PAGE
         for page in count(1):
-            body = self._call("GET", path, params={**parameters, "page": page, "page_size": _PAGE}).json()
+            body = self._call("GET", path, params={**parameters, "page": page, "page_size": size}).json()
             yield from body[field]
             seen += len(body[field])
             if not body[field] or seen >= body.get("total", body.get("count")):  # the page after the last is an error
@@ -124,9 +155,8 @@ class Project:
 
     def _call(self, method: str, path: str, **arguments: Any) -> httpx.Response:
         def send() -> httpx.Response:
-            return self._client.request(
-                method, f"/api/{path}", headers={"Authorization": self._authorization}, **arguments
-            )
+            headers = {"Authorization": self._authorization, "Content-Type": "application/json"}
+            return self._client.request(method, f"/api/{path}", headers=headers, **arguments)
 
         try:
             response = send()
@@ -143,4 +173,5 @@ class Project:
         if response.is_server_error or response.status_code in (404, 408, 429):
             raise UnreachableError(cause)
         remedy = f"Put a valid token in {self._spec.api_key_env}" if response.status_code in (401, 403) else "Check url"
-        raise RunError(f"{self._spec.name!r} cannot work: {cause}. {remedy}, and run again.")
+        kind = _TooLargeError if response.status_code == 413 else RunError
+        raise kind(f"{self._spec.name!r} cannot work: {cause}. {remedy}, and run again.")
