@@ -9,7 +9,6 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import cycle
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -21,9 +20,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike
 
+from labelsure.report.colours import by_group, of_parts
 from labelsure.report.text import printable
 
-COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"  # after Okabe and Ito
 _INK, _GRID = "#39424e", "#e6e9ed"
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -39,8 +38,11 @@ _STYLE: Any = {
     "axes.axisbelow": True,
     "grid.color": _GRID,
 }
+_BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.5}
 _LOCK = threading.Lock()  # matplotlib's settings and fonts are shared by all threads
 _NAME_LENGTH, _LEGEND_WIDTH = 22, 64  # in characters
+_WIDTH, _HEIGHT, _ROW = 5.2, 3.3, 0.24  # in inches; a row is a line of names
+_NEAR = 0.12, 0.07  # dots within these shares of the axes' width and height share a caption
 
 warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser draws the text, in its own fonts
 
@@ -52,13 +54,14 @@ class Scale(NamedTuple):
 
 
 class Points(NamedTuple):
-    """`low` and `high` shade a band around a line."""
+    """`low` and `high` shade a band around a line. Either all the points of a plot have a `colour`, or none."""
 
     name: str
     x: ArrayLike
     y: ArrayLike
     low: ArrayLike | None = None
     high: ArrayLike | None = None
+    colour: str | None = None
 
 
 def lines(
@@ -71,7 +74,7 @@ def lines(
     dots: bool = False,
 ) -> Markup:
     with _axes() as axes:
-        for curve, colour in zip(curves, cycle(COLOURS)):
+        for curve, colour in _coloured(curves):
             axes.plot(curve.x, curve.y, "o-" if dots else "-", color=colour, linewidth=1.8, label=_name(curve.name))
             if curve.low is not None and curve.high is not None:
                 axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.15, linewidth=0)
@@ -84,29 +87,53 @@ def scatter(
     description: str, groups: Sequence[Points], x: Scale, y: Scale, *, reference: Points | None = None
 ) -> Markup:
     with _axes() as axes:
-        for group, colour in zip(groups, cycle(COLOURS)):
+        for group, colour in _coloured(groups):
             axes.plot(group.x, group.y, "o", color=colour, alpha=0.6, ms=4.5, mew=0, label=_name(group.name))
         return _finish(axes, description, x, y, reference)
 
 
-def strips(description: str, rows: Mapping[str, ArrayLike], x: Scale, *, limits: Sequence[float] = ()) -> Markup:
-    """A row of dots for each name, and a mark at that row's limit."""
+def named_dots(description: str, curves: Sequence[Points], captions: Sequence[str], x: Scale, y: Scale) -> Markup:
+    """Lines of dots with a caption at each, and a bar from `low` to `high`. The captions run on from line to line."""
     with _axes() as axes:
-        for row, (values, colour) in enumerate(zip(rows.values(), cycle(COLOURS))):
-            heights = row + np.linspace(-0.25, 0.25, np.size(values) + 2)[1:-1]
-            axes.plot(values, heights, "o", color=colour, alpha=0.7, ms=6, mew=0)
+        for curve, colour in _coloured(curves):
+            axes.plot(curve.x, curve.y, "o-", color=colour, linewidth=1.4, label=_name(curve.name))
+            if curve.low is not None and curve.high is not None:
+                axes.vlines(curve.x, curve.low, curve.high, colour, alpha=0.35, linewidth=3)
+        axes.update_datalim([(0, 0)])
+        axes.margins(0.1)
+        dots = np.concatenate([np.column_stack([curve.x, curve.y]) for curve in curves])
+        reach = np.multiply(_NEAR, dots.max(axis=0))
+        first_near = (abs(dots[:, None] - dots) <= reach).all(axis=2).argmax(axis=1)
+        for first in np.unique(first_near):
+            shared = dict.fromkeys(np.array(captions)[first_near == first])
+            place = tuple(dots[first])
+            axes.annotate(", ".join(shared), place, (0, 7), textcoords="offset points", ha="center", bbox=_BACKING)
+        return _finish(axes, description, x, y)
+
+
+def strips(
+    description: str, rows: Mapping[str, ArrayLike], colours: Sequence[str], x: Scale, *, limits: Sequence[float] = ()
+) -> Markup:
+    """A row of dots for each name. With limits, a mark at each row's own, and a cross for each value beyond it."""
+    with _axes(len(rows)) as axes:
+        for row, (values, colour) in enumerate(zip(map(np.asarray, rows.values()), colours, strict=True)):
+            heights = row + np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
+            beyond = values > (limits[row] if limits else np.inf)
+            axes.plot(values[~beyond], heights[~beyond], "o", color=colour, alpha=0.7, ms=6, mew=0)
+            axes.plot(values[beyond], heights[beyond], "x", color=colour, ms=6, mew=1.6)
         if limits:
             places = np.arange(len(limits))
-            axes.vlines(limits, places - 0.4, places + 0.4, _INK, "dashed", label="limit", linewidth=1.2)
+            axes.vlines(limits, places - 0.4, places + 0.4, _INK, "dashed", label="target", linewidth=1.2)
+            axes.plot([], [], "x", color=_INK, ms=6, mew=1.6, label="missed")
         _name_rows(axes, list(rows))
         return _finish(axes, description, x)
 
 
 def bars(description: str, names: Sequence[str], parts: Mapping[str, ArrayLike], x: Scale) -> Markup:
     """A bar for each name, stacked from the parts."""
-    with _axes() as axes:
+    with _axes(len(names)) as axes:
         left = np.zeros(len(names))
-        for (part, widths), colour in zip(parts.items(), cycle(COLOURS)):
+        for (part, widths), colour in zip(parts.items(), of_parts(len(parts)), strict=True):
             axes.barh(range(len(names)), widths, 0.65, left, color=colour, label=_name(part))
             left = left + np.asarray(widths)
         _name_rows(axes, names)
@@ -114,9 +141,14 @@ def bars(description: str, names: Sequence[str], parts: Mapping[str, ArrayLike],
 
 
 @contextmanager
-def _axes() -> Iterator[Axes]:
+def _axes(rows: int = 0) -> Iterator[Axes]:
     with _LOCK, matplotlib.rc_context(_STYLE):
-        yield Figure((5.2, 3.3), layout="constrained").add_subplot()
+        yield Figure((_WIDTH, max(_HEIGHT, _ROW * (rows + 3))), layout="constrained").add_subplot()
+
+
+def _coloured(groups: Sequence[Points]) -> Iterator[tuple[Points, str]]:
+    for group, default in zip(groups, by_group(range(len(groups))), strict=True):
+        yield group, group.colour or default
 
 
 def _name_rows(axes: Axes, names: Sequence[str]) -> None:
@@ -135,14 +167,15 @@ def _finish(axes: Axes, description: str, x: Scale, y: Scale | None = None, refe
     if y is None and not x.log:
         axes.update_datalim([(0, 0)])
         axes.autoscale_view(scaley=False)
+    figure = axes.get_figure()
+    assert isinstance(figure, Figure)
     handles, names = axes.get_legend_handles_labels()
     if names:
         columns = _LEGEND_WIDTH // (max(map(len, names)) + 4)  # a mark and its gaps are about 4 characters wide
-        axes.figure.legend(
-            handles, names, loc="outside upper center", ncols=columns, handlelength=1.4, columnspacing=1.2
-        )
+        figure.legend(handles, names, loc="outside upper center", ncols=columns, handlelength=1.4, columnspacing=1.2)
+        figure.set_figheight(figure.get_figheight() + _ROW * ((len(names) - 1) // columns))
     file = io.StringIO()
-    axes.figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))  # type: ignore[union-attr]
+    figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     # Every plot numbers its groups alike, and a page's ids must differ.
     svg = re.sub(r'<g id="[^"]*"', "<g", file.getvalue().partition("<svg")[2])
     return Markup('<svg role="img" aria-label="{}"').format(description) + Markup(svg)
@@ -166,5 +199,6 @@ def _short(value: float) -> str:
 
 def _name(name: str) -> str:
     name = printable(name)
-    # A leading underscore would hide a legend's entry.
-    return "\u200b" * name.startswith("_") + (name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 1]}…")
+    if len(name) > _NAME_LENGTH:  # long names often differ only at the end
+        name = f"{name[: _NAME_LENGTH - 10]}…{name[-9:]}"
+    return "\u200b" * name.startswith("_") + name  # a leading underscore would hide a legend's entry

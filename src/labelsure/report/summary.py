@@ -1,6 +1,6 @@
 """A study's figures as tables of text, which the terminal and the page both show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from labelsure import money
 from labelsure.arrays import Ints
 from labelsure.experiments.records import Series, Study, WorkerFigures
+from labelsure.report import glossary, result
 from labelsure.tables.table import count
 from labelsure.target import percent
 
@@ -22,6 +23,8 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
+    terms: Mapping[str, str] = {}  # the meanings of its words
+    missed: Collection[tuple[int, int]] = ()  # the row and column of each cell that tells of a missed target
 
 
 def names(study: Study) -> list[str]:
@@ -34,9 +37,9 @@ def facts(study: Study) -> str:
     first = study.series[0]
     recorded = "" if study.all_answers is None else f", and every recorded answer {money.show(study.all_answers)}"
     return (
-        f"{count(study.tasks, 'task')}, {study.labels:,} classes, {count(len(study.workers), 'worker')}; "
-        f"{count(len(first.runs), 'run')} each, at {percent(first.target.confidence)} confidence. "
-        f"The expert alone would cost {money.show(study.expert_alone)}{recorded}."
+        f"{count(study.tasks, 'task')}, {study.labels:,} classes, {count(len(study.workers), 'worker')}. "
+        f"The expert, whose labels count as right, would alone cost {money.show(study.expert_alone)}{recorded}. "
+        f"A policy chooses whom to ask. Each had {count(len(first.runs), 'run')} of the whole job."
     )
 
 
@@ -52,28 +55,30 @@ def remarks(study: Study) -> list[str]:
 
 
 def outcomes(study: Study) -> Table:
-    others = {"Saving on the expert": study.expert_alone, "Saving on all answers": study.all_answers}
-
     def row(series: Series) -> dict[str, str]:
-        cost = float(series.costs.mean())
-        kept = int((series.wrong <= series.target.allowed(study.tasks)).sum())
+        cost, runs, missed = float(series.costs.mean()), len(series.runs), result.misses(study, series)
+
+        def saving(other: float) -> str:
+            return result.saving(cost, other) if cost < other else "none"
+
         return {
-            "Max error": percent(series.target.max_error),
+            "Saving on the expert": saving(study.expert_alone),
+            "Target kept": f"{runs - missed} of {runs}" + (f", missed {missed}" if missed else ""),
             "Cost": money.show(cost),
             "Error": f"{series.wrong.mean() / study.tasks:.2%}",
-            "Target kept": f"{kept} of {len(series.runs)}",
-            "Assured": "yes" if all(run.assured for run in series.runs) else "no",
-            **{
-                heading: _share(1 - cost / other) if cost < other else "none"
-                for heading, other in others.items()
-                if other
-            },
+            "Assured": "yes" if result.assured(series) else "no",
+            **({"Saving on all answers": saving(study.all_answers)} if study.all_answers else {}),
         }
 
-    note = "Means over the runs. The cost includes the expert's labels."
-    if study.all_answers is not None:
-        note += " Buying all answers carries no promise."
-    return _table("Cost and error", [(series.policy, row(series)) for series in study.series], note)
+    target = study.series[0].target
+    table = _by_series("Cost and error", study, [row(series) for series in study.series])
+    column = table.header.index("Target kept")
+    return table._replace(
+        note=f"Means over the runs. The target is the share of labels that may be wrong. A promise has "
+        f"{percent(target.confidence)} confidence, so in the long run up to {percent(target.risk)} of runs may miss.",
+        terms={**table.terms, **glossary.explain(series.policy for series in study.series)},
+        missed=[(i, column) for i, series in enumerate(study.series) if result.misses(study, series)],
+    )
 
 
 def bill(study: Study) -> Table:
@@ -81,7 +86,7 @@ def bill(study: Study) -> Table:
         parts = mean_by_name([run.bill for run in series.runs])
         return {words(part): money.show(cost) for part, cost in parts.items()}
 
-    return _table("Where the money went", list(zip(names(study), map(row, study.series), strict=True)))
+    return _by_series("Where the money went", study, [row(series) for series in study.series])
 
 
 def figures(study: Study) -> Table:
@@ -91,7 +96,7 @@ def figures(study: Study) -> Table:
         [words(name), *(_number(own.get(name, np.nan)) for own in means)]
         for name in dict.fromkeys(name for own in means for name in own)
     ]
-    return Table("Further figures", ["Mean", *names(study)], rows)
+    return Table("Further figures", ["Mean", *names(study)], rows, terms=glossary.explain(row[0] for row in rows))
 
 
 def workers(study: Study, most: int) -> list[Table]:
@@ -147,14 +152,14 @@ def _workers(study: Study, series: Series, name: str, most: int) -> Table:
             f"for {money.show(float(pool.pay[rest].sum()))}."
         )
     title = f"Who was used by {name}" + ("" if study.same_workers else ", in the first run")
-    return Table(title, ["Worker", *(heading for heading, _, _ in columns)], rows, note)
+    header = ["Worker", *(heading for heading, _, _ in columns)]
+    return Table(title, header, rows, note, glossary.explain(header))
 
 
-def _table(title: str, rows: Sequence[tuple[str, Mapping[str, str]]], note: str = "") -> Table:
-    header = list(dict.fromkeys(heading for _, cells in rows for heading in cells))
-    return Table(
-        title, ["Policy", *header], [[name, *(row.get(h, UNKNOWN) for h in header)] for name, row in rows], note
-    )
+def _by_series(title: str, study: Study, cells: Sequence[Mapping[str, str]]) -> Table:
+    header = list(dict.fromkeys(heading for own in cells for heading in own))
+    rows = [[name, *(own.get(h, UNKNOWN) for h in header)] for name, own in zip(names(study), cells, strict=True)]
+    return Table(title, ["Policy", *header], rows, terms=glossary.explain(header))
 
 
 def _share(share: float) -> str:
