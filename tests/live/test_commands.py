@@ -180,7 +180,7 @@ def test_a_name_is_the_same_however_its_accents_are_stored(tmp_path):
 
 def test_a_table_error_asks_for_no_option_that_a_campaign_lacks(tmp_path):
     job = Job(tmp_path)
-    (tmp_path / "tasks.csv").write_text("text\nhello\n")
+    (tmp_path / "tasks.csv").write_text("text\n" + "x" * 1_000_001)
     assert "change the file itself" in job("run").text
     assert "Name the folder" in labelsure("run", tmp_path / "campaign.toml").text
 

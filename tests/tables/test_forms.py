@@ -142,13 +142,14 @@ def test_gaps_and_mixed_types_in_pandas():
 def test_other_encodings_are_named(saved):
     path = saved("task,worker,label\n1,Paweł,źle\n".encode("cp1250"))
     assert rows(path, encoding="cp1250") == [("1", "Paweł", "źle")]
-    assert "--encoding" in read_answers(path).notes[0]
+    with pytest.raises(InputError, match=r"line 2.*Paweł.*cp1250.*--encoding"):
+        read_answers(path)
 
 
 @pytest.mark.parametrize(
     ("encoding", "worker", "label"),
     [
-        ("cp1252", "Hélène", "Peña"),
+        ("cp1252", "François", "größer"),
         ("cp1251", "Ольга", "нет"),
         ("cp932", "鈴木", "いいえ"),
         ("cp949", "이영희", "아니요"),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from labelsure import InputError
 from labelsure.codes import SKIPPED
 from labelsure.labels import Labels, spelling
-from labelsure.tables import SKIP, read_answers, read_batch, write_batch, write_table
+from labelsure.tables import SKIP, ReadOptions, read_answers, read_batch, write_batch, write_table
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "'=1"]
 PIECES = [*FORMULAS, *",;|\t\n\r\"' {[", "007", "1.0", "1e3", "1234567890123456789", "null", "<b>", "_x000D_", "task"]
@@ -35,7 +35,8 @@ def test_random_ids_and_labels_survive_every_format(tmp_path, name, tasks, worke
     ]
     frame = pl.DataFrame(rows, ["task", "worker", "label"], orient="row")
     write_table(frame, tmp_path / name, for_people=name.startswith("people"))
-    assert sorted(read_answers(tmp_path / name).frame.drop("confidence").rows()) == sorted(rows)
+    options = ReadOptions(labels=[*dict.fromkeys(labels), "unused"])
+    assert sorted(read_answers(tmp_path / name, options).frame.drop("confidence").rows()) == sorted(rows)
 
 
 def csv_rows(path):

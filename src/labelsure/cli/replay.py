@@ -54,7 +54,7 @@ def replay(
             seed=seed,
             processes=processes,
             scheduler=scheduler,
-            title=f"Replay of {answers.name}",
+            title=f"Replay of {studies.name_of(answers)}",
         )
 
     studies.show(run, json=json, report=report)

@@ -18,10 +18,14 @@ class HeldFile(Section):
     file: str
     worker: str | None = None
     expert: bool = False
+    task_column: str | None = None
+    encoding: str | None = None
 
 
 class Config(Section):
     tasks: str
+    task_column: str | None = None
+    encoding: str | None = None
     labels: list[str]
     question: str
     image: str | None = None

@@ -1,5 +1,6 @@
 """The tasks file that campaign.toml names."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,23 +9,58 @@ from labelsure import tables
 from labelsure.errors import InputError
 from labelsure.live.columns import find_column
 from labelsure.live.config import Config
-from labelsure.live.terms import Terms
+from labelsure.live.terms import READER, Terms
 from labelsure.policies import make_policy
+
+_OPTION_TO_KEY = {"--encoding": "`encoding` in campaign.toml", "--task-column": "`task_column` in campaign.toml"}
+
+
+def settle_terms(folder: Path, config: Config, begun: Terms | None) -> tuple[Terms, list[str]]:
+    """The terms to work by, and notes for the user. Once a campaign has begun, its own terms stand.
+
+    Raises:
+        InputError: If the folder's terms differ from those that the campaign began with.
+    """
+    try:
+        tasks, columns = _read_tasks(folder, config)
+    except InputError as error:
+        if begun is None or begun.reader == READER:
+            raise
+        # An earlier release took some files that are now refused. The ledger has all that workers are shown.
+        begun.check_same(_terms(config, begun.tasks, begun.columns))
+        return begun, [f"Going on with the tasks as they were read when the campaign began. {error}"]
+    terms = _terms(config, tasks.ids.to_list(), columns, numbered=tasks.numbered)
+    if begun is not None:
+        begun.check_same(terms)
+    return begun or terms, tasks.notes
 
 
 def read_terms(folder: Path, config: Config) -> Terms:
+    return settle_terms(folder, config, None)[0]
+
+
+def task_options(config: Config) -> tables.ReadOptions:
+    return tables.ReadOptions(task_column=config.task_column, encoding=config.encoding, shown_columns=config.columns)
+
+
+def _read_tasks(folder: Path, config: Config) -> tuple[tables.Tasks, dict[str, list[str]]]:
     with reading_table():
-        frame = tables.read_tasks(folder / config.tasks)
-    columns = {name: column.to_list() for name in config.columns if (column := find_column(frame, name)) is not None}
+        tasks = tables.read_tasks_to_show(folder / config.tasks, task_options(config))
+    found = {name: find_column(tasks.frame, name) for name in config.columns}
+    columns = {name: column.to_list() for name, column in found.items() if column is not None}
     if missing := [name for name in config.columns if name not in columns]:
         raise InputError(
-            f"The question names {missing[0]!r}, but the columns of {config.tasks} are {frame.columns}. "
+            f"The question names {missing[0]!r}, but the columns of {config.tasks} are {tasks.frame.columns}. "
             "Name one of those, or write plain braces twice, like {{this}}."
         )
     if not any(map(any, columns.values())):
         raise InputError(f"{config.tasks} has nothing under {config.columns[0]!r}, so every task would look alike.")
+    return tasks, columns
+
+
+def _terms(config: Config, tasks: list[str], columns: dict[str, list[str]], *, numbered: bool = False) -> Terms:
     return Terms(
-        tasks=frame["task"].to_list(),
+        tasks=tasks,
         columns=columns,
         labels=config.labels,
         question=config.question,
@@ -32,6 +68,8 @@ def read_terms(folder: Path, config: Config) -> Terms:
         max_error=config.target.max_error,
         confidence=config.target.confidence,
         audited=make_policy(config.policy).promises,
+        numbered=numbered,
+        reader=READER,
     )
 
 
@@ -41,5 +79,6 @@ def reading_table(before: str = "", after: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        no_options = " A campaign has no such option, so change the file itself." * (" --" in str(error))
-        raise InputError(f"{before}{error}{no_options}{after}") from None
+        message = re.sub("|".join(_OPTION_TO_KEY), lambda option: _OPTION_TO_KEY[option[0]], str(error))
+        no_options = " A campaign has no such option, so change the file itself." * (" --" in message)
+        raise InputError(f"{before}{message}{no_options}{after}") from None

@@ -3,6 +3,7 @@
 import base64
 import json
 import mimetypes
+import re
 import zlib
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -19,6 +20,8 @@ START_AFRESH = (
     "If nothing so far is worth keeping, delete the ledger instead (ledger.sqlite in the folder)."
 )
 
+READER = 1  # raise it whenever the same tasks file comes to be read differently
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -30,6 +33,8 @@ class Terms:
     max_error: float
     confidence: float
     audited: bool
+    numbered: bool = False  # the tasks file has no ids, so its rows' numbers stand for them
+    reader: int = 0  # the READER that read the tasks
 
     @classmethod
     def unpack(cls, data: bytes) -> "Terms":
@@ -77,12 +82,13 @@ class Terms:
         """Refuse a change that would void the promise. A new order of the tasks or labels is no change."""
         if self == other:
             return
+        tasks = "tasks, or the order of the rows that gives their ids," if self.numbered else "tasks"
         changes = {
             "question": (self.question, self.image) != (other.question, other.image),
             "labels": set(self.labels) != set(other.labels),
             "max_error or confidence": self.target != other.target,
             "policy's audit": self.audited != other.audited,
-            "tasks": self._rows() != other._rows(),
+            tasks: self.columns.keys() != other.columns.keys() or not self._has_tasks_of(other),
         }
         for what, changed in changes.items():
             if changed:
@@ -90,5 +96,23 @@ class Terms:
                     f"The {what} changed since this campaign began, which would void its promise. {START_AFRESH}"
                 )
 
-    def _rows(self) -> set[tuple[str, ...]]:
-        return set(zip(self.tasks, *self.columns.values(), strict=True))
+    def _has_tasks_of(self, other: "Terms") -> bool:
+        ours, theirs = self._rows(), other._rows()
+        if self.reader == other.reader:
+            return ours == theirs
+        # The first reader wrote nested values another way, and took a last task named "Total" for a row of sums.
+        if len(theirs) == len(ours) + 1 and "total" in other.tasks[-1].casefold():
+            theirs.pop(other.tasks[-1], None)
+        return ours.keys() == theirs.keys() and all(
+            old == new or (new.startswith(("[", "{")) and _contents(old) == _contents(new))
+            for task, row in ours.items()
+            for old, new in zip(row, theirs[task], strict=True)
+        )
+
+    def _rows(self) -> dict[str, tuple[str, ...]]:
+        return dict(zip(self.tasks, zip(*self.columns.values(), strict=True), strict=True))
+
+
+def _contents(nested: str) -> str:
+    """The letters and digits of a nested value, whichever way it is quoted and escaped."""
+    return re.sub(r"\\[nrt]|\W|null|none|nan", "", nested.casefold())

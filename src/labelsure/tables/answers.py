@@ -1,7 +1,7 @@
 """Recorded answers, read and coded."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +13,13 @@ from labelsure.errors import InputError
 from labelsure.tables import limits
 from labelsure.tables.classes import read_classes
 from labelsure.tables.coding import Coded, merge_lookalikes, stable_order
+from labelsure.tables.ids import check_ids
+from labelsure.tables.lists import unlisted
 from labelsure.tables.numbers import confidences
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
 from labelsure.tables.platforms import from_platform
 from labelsure.tables.reading import read_table
+from labelsure.tables.roles import better_task_column
 from labelsure.tables.table import Table, count, listed
 from labelsure.tables.wide import WIDE_HINT, lengthened
 
@@ -58,11 +61,22 @@ class Answers:
 def read_answers(source: Source, options: ReadOptions = DEFAULTS, *, allow_empty: bool = False) -> Answers:
     """Read a long table, a wide one, or a platform's export."""
     table = from_platform(read_table(source, options))
+    table = table if options.wide else unlisted(table)
     if options.wide or not (table.find("worker") or table.find("label")):
-        table = lengthened(table)
-    else:
-        roles = {role: table.need(role, WIDE_HINT) for role in ("worker", "label")}
-        table = table.pick(task=table.need("task"), **roles, confidence=table.find("confidence"))
+        return _coded(lengthened(table), allow_empty)
+    answers = _coded(_picked(table), allow_empty)
+    if len(answers) and (column := better_task_column(table, answers.task, answers.label)):
+        return _coded(_picked(table.choosing(task=column)), allow_empty)
+    return answers
+
+
+def _picked(table: Table) -> Table:
+    roles = {role: table.need(role, WIDE_HINT) for role in ("worker", "label")}
+    picked = table.pick(task=table.need("task"), **roles, confidence=table.find("confidence"))
+    return replace(picked, notes=[*table.notes])  # notes on a guess that proves wrong go with it
+
+
+def _coded(table: Table, allow_empty: bool) -> Answers:
     if table.frame.is_empty() and not allow_empty:
         raise InputError(" ".join([*table.notes, f"{table.name} has no answers. Check that it is the right file."]))
 
@@ -85,7 +99,7 @@ def read_answers(source: Source, options: ReadOptions = DEFAULTS, *, allow_empty
 def _ids(table: Table) -> tuple[Coded, Coded]:
     coded = {role: Coded.of(table.frame[role]) for role in ("task", "worker")}
     for role, other in ("task", "worker"), ("worker", "task"):
-        table.check_ids(role, coded[role].names)
+        check_ids(table, role, coded[role].names)
         written, coded[role] = coded[role].names, merge_lookalikes(coded[role], coded[other].codes)
         if len(written) > len(coded[role].names):
             merged = written.filter(~written.is_in(coded[role].names.implode())).to_list()

@@ -8,27 +8,34 @@ import polars as pl
 from labelsure.arrays import Ints
 from labelsure.codes import SKIPPED, UNASKED
 from labelsure.errors import InputError
-from labelsure.labels import MAX_LABELS, Labels, spelling
+from labelsure.labels import Labels, spelling
+from labelsure.tables.cells import check_cells, unwrapped
 from labelsure.tables.coding import Coded
 from labelsure.tables.table import Table, listed
 
 # What R, pandas, Excel and databases write for a missing value. "None" and "N/A" are answers that people give.
 GAPS = {"NA", "NaN", "nan", "<NA>", "#N/A", "NULL", "\\N"}
+_FLAG_TO_DIGIT = {"true": "1", "false": "0"}
 
 
 def read_classes(table: Table, tasks: int) -> tuple[list[Hashable], Ints]:
     """The classes in the `label` column, and each row's code."""
     values, rows = Coded.of(table.frame["label"])
-    texts = values.cast(pl.String).fill_null("")
+    texts = unwrapped(values.cast(pl.String).fill_null(""))
     if not table.options.labels:
-        _refuse_free_text(table, texts, tasks)
+        check_cells(table, texts, rows, tasks)
         names, codes = _found(table, texts.to_list(), np.bincount(rows).tolist())
         typed = {} if values.dtype == pl.String else dict(zip(texts, values, strict=True))
         return [typed.get(name, name) for name in names], np.array(codes, np.int32)[rows]
 
     labels = Labels(table.options.labels)
     gaps = texts.str.strip_chars().is_in(["", *GAPS])
-    found = zip((None if value is None else labels.code(value) for value in values), gaps, strict=True)
+    whole = (None if value is None else labels.code(value) for value in values)
+    found = zip(
+        (labels.code(text) if code is None else code for code, text in zip(whole, texts, strict=True)),
+        gaps,
+        strict=True,
+    )
     label = np.array([(SKIPPED if gap else UNASKED) if code is None else code for code, gap in found], np.int32)[rows]
     table.refuse(pl.Series(label == UNASKED), f"{{}} is not one of the labels ({labels}). Mend or add it.", "label")
     return labels.names, label
@@ -44,6 +51,7 @@ def _found(table: Table, texts: list[str], uses: list[int]) -> tuple[list[Hashab
             f"read {listed(marks)} as {'no label' if gaps else 'a class'}. If it is not, list the classes with --label."
         )
         keys = ["" if gaps and text in GAPS else key for key, text in zip(keys, texts, strict=True)]
+    keys = _one_way_to_say_yes(table, keys)
     names: dict[str, str] = {}
     for _, text, key in sorted(zip((-use for use in uses), texts, keys, strict=True)):
         names.setdefault(key, text.strip())
@@ -52,16 +60,20 @@ def _found(table: Table, texts: list[str], uses: list[int]) -> tuple[list[Hashab
     return [names[key] for key in order], [code_of.get(key, SKIPPED) for key in keys]
 
 
-def _refuse_free_text(table: Table, texts: pl.Series, tasks: int) -> None:
-    breaks = texts.head(1000).str.count_matches(r"\s+|\p{Han}{2}|\p{Hiragana}{2}").to_numpy()
-    wordy = breaks.sum() >= 4 * len(breaks)
-    if len(texts) > MAX_LABELS + 1 or (wordy and len(texts) > max(20, tasks / 2)):
+def _one_way_to_say_yes(table: Table, keys: list[str]) -> list[str]:
+    """Programs write the same flag as True or as 1. Among other classes, only the user can say what is meant."""
+    used = set(keys) - {""}
+    if used & {*_FLAG_TO_DIGIT} and used & {"0", "1"}:
+        if used <= {*_FLAG_TO_DIGIT, "0", "1"}:
+            table.note("read True as the class 1, and False as 0.")
+            return [_FLAG_TO_DIGIT.get(key, key) for key in keys]
         raise InputError(
-            f"{table.name} has {len(texts):,} different labels, such as {listed([texts[len(texts) // 2]])}, so that "
-            "column looks like free text or ids. Pick the column of classes with --label-column, or, if these are "
-            f"the classes, list them with --label (at most {MAX_LABELS:,})."
+            f"{table.name} mixes True or False with 1 or 0 and other labels. Write each class one way, or, if they "
+            "differ, list the classes with --label."
         )
-    several = texts.filter(texts.str.contains(r"""^(\{"choices": *)?\[\s*("[^"]*"|'[^']*')\s*,.*\]\}?$"""))
-    if len(several):
-        problem = "{} is several labels, and an answer has one. Keep one, or list the classes with --label."
-        table.refuse(pl.col("label").is_in(several.implode()), problem, "label")
+    if {"yes", "no"} <= used and any(pair <= used for pair in ({"true", "false"}, {"1", "0"}, {"y", "n"})):
+        raise InputError(
+            f"{table.name} seems to say yes and no in several ways: {listed(sorted(used))}. Write each class one way, "
+            "or, if they differ, list the classes with --label."
+        )
+    return keys

@@ -17,6 +17,7 @@ from labelsure.tables.options import ReadOptions
 from labelsure.tables.table import LINE, Table, cell
 
 _SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
 _SAMPLE = 2**20
 
 
@@ -29,6 +30,8 @@ def read_delimited(data: bytes, name: str, options: ReadOptions) -> Table:
     separator = max(samples, key=lambda mark: header_row(samples[mark], options)[0])
     start = header_row(samples[separator], options)[1]
     header = samples[separator][start]
+    if len(header) == 1:  # a lone column's cells are whole lines
+        separator = _NO_SEPARATOR
     padded = len(header) > 1 and all(text.startswith(" ") for text in header[1:])
     if not _is_standard(data, separator):
         data = _standardized(data.decode(), name, delimiter=separator, skipinitialspace=padded)
@@ -76,7 +79,7 @@ def _standardized(text: str, name: str, **dialect: Any) -> bytes:
             writer.writerow(row)
             line = rows.line_num + 1
     except csv.Error:
-        if dialect["delimiter"] == "\t":  # many programs write tabs and never quote
+        if dialect["delimiter"] in ("\t", _NO_SEPARATOR):  # many programs write these and never quote
             return _standardized(text, name, quoting=csv.QUOTE_NONE, **dialect)
         raise InputError(
             f"{name}, line {line}: a cell starts with a quote but does not end with one. Close it, or remove it."

@@ -7,10 +7,12 @@ import polars as pl
 
 from labelsure.errors import InputError
 from labelsure.tables.headers import unique_names
+from labelsure.tables.nested import as_cell
 from labelsure.tables.options import ReadOptions
 from labelsure.tables.table import LINE, Table
 
 _FIELDS = "task", "worker", "label", "confidence"
+_NESTED = list, dict, np.ndarray
 
 
 def read_frame(source: Any, name: str, options: ReadOptions) -> Table:
@@ -39,6 +41,8 @@ def _from_pandas(frame: Any) -> list[pl.Series]:
     for name, (_, column) in zip(unique_names(map(str, frame.columns)), frame.items(), strict=True):
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             columns.append(pl.Series(name, column.to_numpy()))
+        elif column.dtype == object and any(isinstance(value, _NESTED) for value in column.head(1000)):
+            columns.append(_from_values(column.where(column.notna(), None).tolist()).alias(name))
         elif (texts := column.astype("string")).dtype.storage == "pyarrow":
             columns.append(pl.Series(name, texts))
         else:
@@ -49,15 +53,24 @@ def _from_pandas(frame: Any) -> list[pl.Series]:
 def _from_values(values: list[Any]) -> pl.Series:
     if all(value is None or (type(value) is int and abs(value) < 2**63) for value in values):
         return pl.Series(values, dtype=pl.Int64)
-    return pl.Series([None if value is None or value != value else str(value) for value in values], dtype=pl.String)
+    return pl.Series(list(map(_text, values)), dtype=pl.String)
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, _NESTED):
+        return as_cell(value)
+    return None if value is None or value != value else str(value)
 
 
 def _plain(column: pl.Series) -> pl.Series:
     """As integers or flags, or else as text."""
     if column.dtype.is_float():
         column = column.fill_nan(None)
-        if ((column == column.round()) & (column.abs() < 2**53)).all():  # pandas makes floats of integers with gaps
-            return column.cast(pl.Int64)
+        if (column == column.round()).all():  # pandas makes floats of integers with gaps
+            if (column.abs() <= 2 ** (24 if column.dtype == pl.Float32 else 53) - 1).all():
+                return column.cast(pl.Int64)
+            if column.dtype == pl.Float32:  # written so, they cannot pass for exact ids
+                return column.map_elements(lambda number: np.format_float_scientific(number, trim="0"), pl.String)
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
         return _from_values(column.to_list()).alias(column.name)
     return column if column.dtype.is_integer() or column.dtype == pl.Boolean else column.cast(pl.String)

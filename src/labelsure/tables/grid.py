@@ -20,11 +20,22 @@ def from_grid(grid: pl.DataFrame, name: str, options: ReadOptions, unit: str) ->
     rows = rows.select(*names, LINE)
     rows.columns = [*unique_names(names.values()), LINE]
     table = Table(name, rows, options, unit)
-    if len(names) > 1 and len(rows) > 1:
-        title, *others = table.frame.tail(1).select(map(cell, table.columns)).row(0)
-        if title in _TOTALS and not any(letter.isalpha() for letter in "".join(others)):
-            return table.without(pl.col(LINE) == rows[LINE][-1], "row", "of totals")
-    return table
+    return table.without(pl.col(LINE) == rows[LINE][-1], "row", "of totals") if _ends_in_totals(table) else table
+
+
+def _ends_in_totals(table: Table) -> bool:
+    """A task may be named "Total" too. Its row then has something to show, or only values that other rows have."""
+    if len(table.columns) < 2 or len(table.frame) < 2:
+        return False
+    last = table.frame.tail(1).select(map(cell, table.columns)).row(0, named=True)
+    (first, title), *others = last.items()
+    if title not in _TOTALS or any(letter.isalpha() for _, text in others for letter in text):
+        return False
+    if shown := table.options.shown_columns:
+        return not any(last[column] for name in shown for column in table.named(name))
+    above = table.frame.head(-1)
+    seen = {name: bool(text) and above.select((cell(name) == text).any()).item() for name, text in last.items()}
+    return not seen.pop(first) and not all(seen.values())
 
 
 def _without_fillers(rows: pl.DataFrame, header: dict[str, str]) -> pl.DataFrame:

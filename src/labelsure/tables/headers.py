@@ -30,6 +30,11 @@ def plain(name: str) -> str:
     return re.sub(r"(?<=.)[(\[].*|[\W_]", "", name.casefold()) or name
 
 
+def words(name: str) -> list[str]:
+    """The words and numbers in a column's name, in lower case: "goldLabel_2" has three."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 def literal(name: str) -> str:
     """Polars takes "*" and "^...$" for patterns wherever they name a column. With a space added, it does not."""
     return f"{name} " if name == "*" or (name.startswith("^") and name.endswith("$")) else name
@@ -49,9 +54,15 @@ def unique_names(names: Iterable[str]) -> list[str]:
     return unique
 
 
+def known_names(options: ReadOptions) -> dict[str, str]:
+    """The role of each name that a header may hold, as `plain` writes it."""
+    shown = {plain(name): name for name in options.shown_columns}
+    return shown | _ROLES | {plain(name): role for role in USUAL if (name := options.column(role))}
+
+
 def header_row(rows: Sequence[Sequence[str | None]], options: ReadOptions) -> tuple[tuple[int, int], int]:
     """How good the best header among the top rows is (known names, then width), and its index."""
-    roles = _ROLES | {plain(name): role for role in USUAL if (name := options.column(role))}
+    roles = known_names(options)
     # An index column has no name, so the first cell always counts.
     widths = [1 + sum(bool(cell and cell.strip()) for cell in row[1:]) if any(row) else 0 for row in rows]
     known = [len({roles.get(plain(cell)) for cell in row if cell} - {None}) for row in rows]

@@ -1,48 +1,101 @@
-"""Tables with one row for each worker or task."""
+"""Answers that share a row with others: in lists within its cells, or in numbered columns."""
 
-from collections.abc import Sequence
-from decimal import Decimal
+import re
+from collections import defaultdict
+from typing import Any
 
 import polars as pl
 
-from labelsure.errors import InputError
-from labelsure.tables.coding import matches
-from labelsure.tables.headers import plain
-from labelsure.tables.numbers import amount, decimal_mark
-from labelsure.tables.options import DEFAULTS, ReadOptions, Source
-from labelsure.tables.reading import read_table
-from labelsure.tables.table import LINE
+from labelsure.tables.headers import known_names, plain
+from labelsure.tables.nested import as_cell, parsed
+from labelsure.tables.table import LINE, Table
+
+_PLURALS = {
+    "worker": ("workers", "workerids", "annotators", "annotatorids", "raters", "raterids", "users", "userids"),
+    "label": ("labels", "answers", "annotations", "responses", "annotatorlabels", "votes"),
+}
 
 
-def read_prices(source: Source, options: ReadOptions = DEFAULTS, workers: Sequence[str] = ()) -> dict[str, Decimal]:
-    """Each worker's price for one answer. A name that only looks like one of `workers` is written as it is there."""
-    table = read_table(source, options).as_text().unless_absent("worker")
-    table = table.pick(worker=table.need("worker"), price=table.need("price"))
-    table.check_ids("worker")
-    texts = table.frame["price"].fill_null("").to_list()
-    mark = options.decimal or decimal_mark(texts) or (None if "," in "".join(texts) else table.decimal)
-    prices: dict[str, Decimal] = {}
-    for worker, text, line in zip(table.frame["worker"], texts, table.frame[LINE], strict=True):
-        try:
-            price = amount(text, mark)
-        except InputError as error:
-            table.refuse(pl.col(LINE) == line, str(error), "price")
-        if prices.setdefault(worker, price) != price:
-            table.refuse(pl.col("worker") == worker, "the worker {} has two prices. Keep one.", "worker")
-    found = matches(pl.Series(list(prices), dtype=pl.String), pl.Series(workers, dtype=pl.String))
-    return {name if i < 0 else workers[i]: prices[name] for name, i in zip(prices, found.tolist(), strict=True)}
+def unlisted(table: Table) -> Table:
+    """A row for each answer. A table that has that already comes back as it is."""
+    if not (table.named(table.options.worker_column) or table.usual("worker")):
+        table = _from_numbered(_from_objects(table))
+    plural = {
+        role: next((name for name in table.columns if plain(name) in names and holds_lists(table, name)), None)
+        for role, names in _PLURALS.items()
+    }
+    if all(plural.values()):
+        table = table.assuming(**plural)
+    if (worker := table.find("worker")) and (label := table.find("label")) and holds_lists(table, worker):
+        confidence = table.find("confidence")
+        return exploded(
+            table, [worker, label, *([confidence] if confidence and holds_lists(table, confidence) else [])]
+        )
+    return table
 
 
-def read_tasks(source: Source, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
-    """A `task` column of distinct ids, then the table's other columns under their own names. Empty cells are ""."""
-    table = read_table(source, options).as_text()
-    ids = table.need("task")
-    others = [
-        column for column in table.frame if column.name != "task" and (column.name != ids or plain(ids) != "task")
+def holds_lists(table: Table, column: str) -> bool:
+    cells = table.frame[column].head(1000).cast(pl.String).replace("", None).drop_nulls()
+    return len(cells) > 0 and isinstance(parsed(cells[0]), list)
+
+
+def exploded(table: Table, columns: list[str]) -> Table:
+    """A row for each place in these columns' lists."""
+    lists = [
+        pl.Series(
+            name, [list(map(as_cell, _items(text))) for text in table.frame[name].cast(pl.String)], pl.List(pl.String)
+        )
+        for name in dict.fromkeys(columns)
     ]
-    table = table.holding(pl.DataFrame([table.frame[ids].alias("task"), *others]))
-    if table.frame.is_empty():
-        raise InputError(f"{table.name} has no tasks. Add a row for each.")
-    table.check_ids("task")
-    table.refuse(pl.col("task").is_duplicated(), "the task {} is listed more than once. Keep one row of each.", "task")
-    return table.frame.drop(LINE).fill_null("")
+    lengths = lists[0].list.len()
+    for other in lists[1:]:
+        problem = f"the lists under {columns[0]!r} and {other.name!r} differ in length. Give each answer its worker."
+        table.refuse(other.list.len() != lengths, problem)
+    table = table.holding(table.frame.with_columns(lists)).without(pl.lit(lengths) == 0, "task", "that nobody answered")
+    return table.holding(table.frame.explode([column.name for column in lists]))
+
+
+def _items(text: str | None) -> list[Any]:
+    return value if isinstance(value := parsed(text), list) else [value] if value else []
+
+
+def _from_objects(table: Table) -> Table:
+    """From a column of lists such as [{"worker": "ana", "label": "cat"}, ...]."""
+    roles = known_names(table.options)
+    for column in (name for name in table.columns if holds_lists(table, name)):
+        first = next((item for text in table.frame[column].head(1000) for item in _items(text)), None)
+        if isinstance(first, dict) and "worker" in (inner := {roles.get(plain(key)) for key in first}):
+            table = exploded(table, [column])
+            objects = [item if isinstance(item := parsed(text), dict) else {} for text in table.frame[column]]
+            keys = dict.fromkeys(key for item in objects for key in item if plain(key) != "id")  # the answer's own id
+            outer = [name for name in table.columns if roles.get(plain(name)) in inner & {"label", "confidence"}]
+            cells = (pl.Series(key, [as_cell(item.get(key)) for item in objects], pl.String) for key in keys)
+            return table.holding(table.frame.drop(column, *outer).with_columns(cells))
+    return table
+
+
+def _from_numbered(table: Table) -> Table:
+    """From pairs of columns such as worker_1 and label_1."""
+    groups, roles = numbered(table, r"(?P<before>\D+?)[ _.]?(?P<number>\d+)(?P<after>)"), known_names(table.options)
+    pairs = [group for group in groups if {"worker", "label"} <= {roles.get(plain(name)) for name in group}]
+    if table.options.wide or not pairs:
+        return table
+    table = stacked(table, pairs)
+    worker = table.need("worker")
+    return table.holding(table.frame.filter(table.frame[worker].cast(pl.String).fill_null("") != "").sort(LINE))
+
+
+def numbered(table: Table, pattern: str) -> list[dict[str, str]]:
+    """For each number in the columns' names: those columns, by their names without it."""
+    groups: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for name in table.columns:
+        if match := re.fullmatch(pattern, name):
+            groups[match["number"]][match["before"] + match["after"]] = name
+    return list(groups.values())
+
+
+def stacked(table: Table, groups: list[dict[str, str]]) -> Table:
+    """A row for each row and group."""
+    shared = table.frame.drop(name for group in groups for name in group.values())
+    parts = [shared.with_columns(**{new: table.frame[old] for new, old in group.items()}) for group in groups]
+    return table.holding(pl.concat(parts, how="diagonal_relaxed"))

@@ -20,6 +20,7 @@ class ReadOptions:
     truth_column: str | None = None
     price_column: str | None = None
     ignore_columns: Sequence[str] = ()
+    shown_columns: Sequence[str] = ()  # those that a question names, which mark the header of a tasks table
     wide: bool = False  # every column but the task's is a worker
     labels: Sequence[Hashable] = ()  # the classes; any other label is refused
     decimal: str | None = None

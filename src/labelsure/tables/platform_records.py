@@ -1,9 +1,10 @@
-"""The nested JSON of Label Studio and Prolific, as one flat record for each answer."""
+"""The nested JSON of Label Studio, Prolific and Argilla, as one flat record for each answer."""
 
 from collections.abc import Iterator
 from typing import Any
 
 ANSWER = "answer."  # starts the name of the column for each question
+STUDIO_ID = "studio id"
 
 
 def flattened(record: dict[str, Any]) -> Iterator[dict[str, Any]] | tuple[dict[str, Any]]:
@@ -13,12 +14,24 @@ def flattened(record: dict[str, Any]) -> Iterator[dict[str, Any]] | tuple[dict[s
         choices = [answer["value"] for answer in response.get("answer") or []]
         record = {key: value for key, value in record.items() if key != "response"}
         record[f"{ANSWER}{response.get('instruction_id')}"] = choices
+    if "fields" in record and isinstance(record.get("responses"), dict):
+        return (_argilla(record),)
     return (record,)
 
 
+def _argilla(record: dict[str, Any]) -> dict[str, Any]:
+    """The columns of its flat export."""
+    row: dict[str, Any] = {"id": record.get("id")} | record["fields"]
+    for question, responses in record["responses"].items():
+        for suffix, key in ("", "value"), (".users", "user_id"), (".status", "status"):
+            row[f"{question}.responses{suffix}"] = [response.get(key) for response in responses]
+    return row
+
+
 def _label_studio(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """The columns of its CSV export. An `id` in the user's own data wins over Label Studio's."""
-    row = {"id": task.get("id")} | task["data"] | {"annotation_id": None, "annotator": None}
+    """The columns of its CSV export. An `id` in the user's own data wins, so Label Studio's is kept apart too."""
+    own_id = {"id": task.get("id"), STUDIO_ID: task.get("id")}
+    row = own_id | task["data"] | {"annotation_id": None, "annotator": None}
     for annotation in task["annotations"]:
         author = annotation["completed_by"]
         own = {

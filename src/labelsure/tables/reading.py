@@ -7,33 +7,34 @@ import re
 import sys
 import zipfile
 import zlib
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 import polars as pl
 
 from labelsure.errors import InputError
-from labelsure.tables import limits
+from labelsure.tables import decoding, limits
 from labelsure.tables.delimited import read_delimited
 from labelsure.tables.frames import read_frame
+from labelsure.tables.headers import USUAL
 from labelsure.tables.options import ReadOptions, Source
 from labelsure.tables.records import is_json, read_json
 from labelsure.tables.table import Table, listed
 from labelsure.tables.workbooks import read_workbook
 
-_UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"
-# One for each script: a few accents are too little to tell two Latin code pages apart.
-_CODE_PAGES = "cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5hkscs"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def read_table(source: Source, options: ReadOptions) -> Table:
+def read_table(source: Source, options: ReadOptions, encodings: Sequence[str] = decoding.ANY) -> Table:
+    """A text file is in one of `encodings`, unless the options name its own."""
     if not isinstance(source, str | os.PathLike):
         table = read_frame(source, "The table", options)
     else:
         name = "Standard input" if source == "-" else os.fspath(source)
         try:
-            table = _parse(_unpacked(_load(source, name), name), name, options)
+            table = _parse(_unpacked(_load(source, name), name), name, options, encodings)
         except OSError as error:
             raise InputError(f"Cannot read {name}: {error.strerror or error}. Check the path and the file.") from None
         except (EOFError, zlib.error, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
@@ -43,7 +44,7 @@ def read_table(source: Source, options: ReadOptions) -> Table:
     table = table.holding(table.frame.drop(column for name in options.ignore_columns for column in table.named(name)))
     too_long = pl.any_horizontal(pl.lit(False), pl.col(pl.String).str.len_bytes() > limits.MAX_FIELD)
     table.refuse(too_long, f"a cell is over {limits.MAX_FIELD:,} bytes. Leave its column out with --ignore-column.")
-    return table
+    return replace(table, named_roles=frozenset(filter(options.column, USUAL)))
 
 
 def _load(path: str | os.PathLike[str], name: str) -> bytes:
@@ -77,29 +78,19 @@ def _unpacked(data: bytes, name: str) -> bytes:
     return archive.read(files[0])
 
 
-def _parse(data: bytes, name: str, options: ReadOptions) -> Table:
+def _parse(data: bytes, name: str, options: ReadOptions, encodings: Sequence[str]) -> Table:
     if data.startswith((_ZIP, _OLD_EXCEL)):
         return read_workbook(data, name, options)
     if data.startswith(b"PAR1"):
         scan = pl.scan_parquet(data)
         limits.check_size(scan.select(pl.len()).collect().item() * len(scan.collect_schema()) * 8, name)
         return read_frame(scan, name, options)
-    encoding = options.encoding or _detected(data)
-    try:
-        data = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
-    except (UnicodeError, LookupError):
-        raise InputError(f"{name} is not text in {encoding}. Save it as UTF-8, or pass its --encoding.") from None
+    encoding = options.encoding or decoding.detect(data, encodings)
+    data = decoding.as_utf8(data, name, encoding, guessed=not options.encoding)
     if re.fullmatch(rb"[\xef\xbb\xbf\s]*", data):
         raise InputError(f"{name} is empty. Export it again.")
     table = (read_json if is_json(data) else read_delimited)(data, name, options)
-    if encoding.lower() not in _UNICODE and not options.encoding:
-        table.note(f"read in the Windows encoding {encoding}. If its letters come out wrong, pass its --encoding.")
+    if not options.encoding and encoding not in decoding.UNICODE and (word := re.search(rb"\w*[\x80-\xff]+\w*", data)):
+        example = listed([word[0].decode()])
+        table.note(f"is not UTF-8, and was read as {encoding}. If {example} is misspelt, name its --encoding.")
     return table
-
-
-def _detected(data: bytes) -> str:
-    import chardet
-
-    known = *_UNICODE, *_CODE_PAGES
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known, compat_names=False)["encoding"]
-    return "utf-8" if found in (None, "utf-8-sig") else str(found)  # the mark stays: it tells our files for people

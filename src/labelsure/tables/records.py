@@ -8,13 +8,12 @@ from typing import Any
 import polars as pl
 
 from labelsure.errors import InputError
-from labelsure.tables.headers import unique_names
+from labelsure.tables.headers import known_names, plain, unique_names
+from labelsure.tables.nested import DECODER, as_cell
 from labelsure.tables.options import ReadOptions
 from labelsure.tables.platform_records import flattened
 from labelsure.tables.table import LINE, Table
 
-# Numbers stay as they were written.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"(?:[\s\ufeff]|(?:```|//|#).*)*+")  # between values: also comments, and the fences of a chat
 _CHUNK = 50_000  # records held as Python objects at a time
 
@@ -28,11 +27,11 @@ def is_json(data: bytes) -> bool:
 
 
 def read_json(data: bytes, name: str, options: ReadOptions) -> Table:
-    if keys := _flat_keys(data):
-        frame = pl.read_ndjson(data, schema=dict.fromkeys(keys, pl.String), row_index_name=LINE, row_index_offset=1)
-    else:
-        frame = _decoded(data, name)
-    return Table(name, frame, options, "record")
+    table = Table(name, pl.DataFrame(), options, "record")
+    if (keys := _flat_keys(data)) and b"\n" in data.rstrip():  # a lone object may be keyed by id
+        schema = dict.fromkeys(keys, pl.String)
+        return table.holding(pl.read_ndjson(data, schema=schema, row_index_name=LINE, row_index_offset=1))
+    return table.holding(_decoded(data, table))
 
 
 def _flat_keys(data: bytes) -> list[str]:
@@ -47,11 +46,12 @@ def _flat_keys(data: bytes) -> list[str]:
     return keys if pl.Series([data]).cast(pl.String).str.contains(lines)[0] else []
 
 
-def _decoded(data: bytes, name: str) -> pl.DataFrame:
+def _decoded(data: bytes, table: Table) -> pl.DataFrame:
+    name = table.name
     rows: list[dict[str, Any]] = []
     frames = []
     try:
-        for place, record in enumerate(_records(data.decode()), 1):
+        for place, record in enumerate(_records(data.decode(), table), 1):
             if not isinstance(record, dict):
                 raise InputError(f'{name}, record {place}: expected an object, such as {{"task": "1", ...}}.')
             for row in flattened(record):
@@ -63,41 +63,63 @@ def _decoded(data: bytes, name: str) -> pl.DataFrame:
         frames.append(_frame(rows))
     except json.JSONDecodeError as error:
         raise InputError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). Mend it.") from None
-    except (AttributeError, UnicodeError, KeyError, TypeError, RecursionError):
+    except InputError:
+        raise
+    except (AttributeError, ValueError, KeyError, TypeError, RecursionError):
         raise InputError(
             f"{name} is not a list of records, or a platform's export as it came. Save it as CSV."
         ) from None
     return pl.concat(frames, how="diagonal")
 
 
-def _records(text: str) -> Iterator[Any]:
-    """The values in the text, or the items of those that are lists or only wrap one."""
+def _records(text: str, table: Table) -> Iterator[Any]:
+    """The values in the text, or the items of those that are lists or that hold the whole table."""
     end = 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         first = not end
-        value, end = _DECODER.raw_decode(text, start)
+        value, end = DECODER.raw_decode(text, start)
         if isinstance(value, list):
             yield from value
         elif first and isinstance(value, dict) and _SPACE.fullmatch(text, end):
-            yield from _unwrapped(value)
+            yield from _unwrapped(value, table)
         else:
             yield value
 
 
-def _unwrapped(page: dict[str, Any]) -> Iterable[Any]:
-    lists = [items for items in page.values() if isinstance(items, list) and items and isinstance(items[0], dict)]
-    return lists[0] if len(lists) == 1 and "annotations" not in page else [page]
+def _unwrapped(page: dict[str, Any], table: Table) -> Iterable[Any]:
+    """The records in a file that is one object: in a list within it, as its columns, or keyed by their ids."""
+    lists = [items for items in page.values() if _holds_records(items)]
+    if len(lists) == 1 and "annotations" not in page:
+        return lists[0]  # type: ignore[no-any-return]
+    if isinstance(page.get("columns"), list) and isinstance(page.get("data"), list):  # as pandas splits a frame
+        return (dict(zip(page["columns"], row, strict=True)) for row in page["data"])
+    known = known_names(table.options)
+    if any(plain(key) in known for key in page):
+        return _by_column(page) or [page]
+    table.note("read the keys of its outer object as the tasks' ids.")
+    alone = next(iter(table.options.shown_columns), "label")
+    return (
+        {"task": key} | {name: item for name, item in record.items() if name != "task"}
+        for key, value in page.items()
+        for record in (value if _holds_records(value) else [value if isinstance(value, dict) else {alone: value}])
+    )
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _by_column(page: dict[str, Any]) -> list[dict[str, Any]]:
+    """The records, if the values are all lists of one length, or all objects with the same keys."""
+    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in page.values()]
+    if not all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
+        return []
+    return [{name: column[row] for name, column in zip(page, columns, strict=True)} for row in columns[0]]
 
 
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     keys = dict.fromkeys(key for row in rows for key in row if key != LINE)
-    cells = ([text if type(text := row.get(key)) is str else _text(text) for row in rows] for key in keys)
+    cells = ([text if type(text := row.get(key)) is str else as_cell(text) for row in rows] for key in keys)
     columns = dict(zip(unique_names(keys), cells, strict=True))
     lines = pl.Series(LINE, [row[LINE] for row in rows], pl.UInt32)
     return pl.DataFrame([*(pl.Series(key, texts, pl.String) for key, texts in columns.items()), lines])
-
-
-def _text(value: Any) -> str | None:
-    if isinstance(value, list) and len(value) < 2:  # a choice, which many tools put in a list
-        return _text(value[0]) if value else None
-    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)

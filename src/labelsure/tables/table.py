@@ -12,7 +12,6 @@ from labelsure.tables.headers import USUAL, literal, plain
 from labelsure.tables.options import ReadOptions
 
 LINE = "\tline"  # the column with each row's place in its source; no header starts with a tab
-_FORMULA_ERRORS = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"]
 
 
 def cell(column: str) -> pl.Expr:
@@ -24,15 +23,18 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(values: Sequence[object], most: int = 10) -> str:
-    shown = [_SHORT.repr(value) for value in values[:most]]
+def listed(values: Sequence[object], most: int = 10, *, width: int = 60) -> str:
+    short = reprlib.Repr()
+    short.maxstring = width
+    shown = [short.repr(value) for value in values[:most]]
     if len(values) > most:
         shown.append(f"{len(values) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-_SHORT = reprlib.Repr()
-_SHORT.maxstring = 60
+def headers(columns: Sequence[str]) -> str:
+    """Whole names, so that one can be pasted after an option."""
+    return listed(columns, 60, width=1000)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Table:
     unit: str = "line"
     decimal: str | None = "."  # the mark, if the format settles it
     notes: list[str] = field(default_factory=list)
+    named_roles: frozenset[str] = frozenset()  # those whose column the user named, which is then not doubted
 
     @property
     def columns(self) -> list[str]:
@@ -78,19 +81,22 @@ class Table:
             return [name]
         return [column for column in self.columns if name and plain(column) == plain(name)]
 
+    def usual(self, role: str) -> list[list[str]]:
+        """The columns with a usual name for a role and no other role, in groups from the likeliest down."""
+        taken = {column for other in USUAL if other != role for column in self.named(self.options.column(other))}
+        free = [(column, plain(column)) for column in self.columns if column not in taken]
+        return list(filter(None, ([column for column, name in free if name in group.split()] for group in USUAL[role])))
+
     def find(self, role: str) -> str | None:
         """The column that the options name for a role, or else the one with a usual name."""
         if chosen := self.options.column(role):
             if not (found := self.named(chosen)):
                 raise self.lacks(role)
         else:
-            taken = {column for other in USUAL for column in self.named(self.options.column(other))}
-            free = [(column, plain(column)) for column in self.columns if column not in taken]
-            groups = ([column for column, name in free if name in group.split()] for group in USUAL[role])
-            found = next(filter(None, groups), [])
+            found = next(iter(self.usual(role)), [])
         if len(found) > 1:
             raise InputError(
-                f"In {self.name}, {listed(found)} could each be the {role}. "
+                f"In {self.name}, {headers(found)} could each be the {role}. "
                 f"Rename all but one, or pick one with --{role}-column."
             )
         return found[0] if found else None
@@ -101,7 +107,7 @@ class Table:
         return column
 
     def lacks(self, role: str, hint: str = "") -> InputError:
-        found = listed(self.columns, 40) or "none"
+        found = headers(self.columns) or "none"
         return InputError(
             f"{self.name} has no {self.options.column(role) or role!r} column (found: {found}). "
             f"Give a column that header, or name one with --{role}-column{hint}."
@@ -113,18 +119,6 @@ class Table:
             lines = bad[LINE].unique().sort().to_list()
             problem = problem.replace("{}", listed([bad[value].cast(pl.String)[0] or ""]), 1) if value else problem
             raise InputError(f"{self.name}, {self.unit}{'s' if len(lines) > 1 else ''} {listed(lines)}: {problem}")
-
-    def check_ids(self, column: str, distinct: pl.Series | None = None) -> None:
-        """`distinct` saves a pass over all rows."""
-        ids = (self.frame[column] if distinct is None else distinct).cast(pl.String).to_frame(column)
-        rounded = "the {} id {{}} was rounded by a spreadsheet. Export the ids again, from a column formatted as text."
-        for bad, problem in (
-            (cell(column) == "", f"the {column} is blank. Fill it in, or delete the row."),
-            (cell(column).is_in(_FORMULA_ERRORS), f"the {column} is {{}}, a spreadsheet's error. Mend its formula."),
-            (cell(column).str.contains(r"^\d[.,]\d+E\+(1[1-9]|[2-9]\d)$"), rounded.format(column)),
-        ):
-            if ids.select(bad.any()).item():
-                self.refuse(bad, problem, column)
 
     def without(self, rows: pl.Expr, noun: str, why: str) -> "Table":
         """Leave out these rows, and count them in a note."""

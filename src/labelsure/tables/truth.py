@@ -13,6 +13,7 @@ from labelsure.labels import spelling
 from labelsure.tables.answers import Answers
 from labelsure.tables.classes import read_classes
 from labelsure.tables.coding import Coded, matches
+from labelsure.tables.ids import check_ids
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
 from labelsure.tables.reading import read_table
 from labelsure.tables.table import count, listed
@@ -29,7 +30,7 @@ def read_truth(source: Source, options: ReadOptions = DEFAULTS) -> Truth:
     """A task may have many rows, so the table can be the answers' own, with a column of true labels."""
     table = read_table(source, options).as_text().unless_absent("task", "label")
     table = table.pick(task=table.need("task"), label=table.find("truth") or table.need("label"))
-    table.check_ids("task")
+    check_ids(table, "task")
     labels, label = read_classes(table, table.frame["task"].n_unique())
     table = table.holding(table.frame.with_columns(code=pl.Series(label)))
     table = table.without(pl.col("code") == SKIPPED, "row", "with no label")

@@ -14,6 +14,8 @@ from labelsure.live.specs import Function, Simulated
 from labelsure.live.terms import Terms
 from labelsure.live.workers.base import Machine, Reply
 from labelsure.naming import Replies, as_list
+from labelsure.tables import decoding
+from labelsure.tables.options import DEFAULTS
 
 
 class FunctionWorker(Machine):
@@ -50,16 +52,17 @@ class SimulatedWorker(Machine):
 
     batch_size = 10_000
 
-    def __init__(self, spec: Simulated, tasks_file: Path, terms: Terms) -> None:
-        frame = tables.read_tasks(tasks_file)
-        column = find_column(frame, spec.truth)
-        truth = [None] if column is None else list(map(terms.classes.code, column))
+    def __init__(self, spec: Simulated, tasks_file: Path, terms: Terms, options: tables.ReadOptions = DEFAULTS) -> None:
+        tasks = tables.read_tasks_to_show(tasks_file, options, decoding.WINDOWS)  # it shows nothing
+        column = find_column(tasks.frame, spec.truth)
+        task_to_text = {} if column is None else dict(zip(tasks.ids, column, strict=True))
+        truth = [terms.classes.code(task_to_text.get(task, "")) for task in terms.tasks]
         if None in truth:
             raise InputError(
                 f"{spec.name!r} is simulated, so {tasks_file.name} needs a label in each row of a column "
                 f"{spec.truth!r}. For real tasks, put a real worker in its place."
             )
-        self._truth = {terms.task_to_code[task]: code or 0 for task, code in zip(frame["task"], truth, strict=True)}
+        self._truth = [code or 0 for code in truth]
         self._spec, self._labels = spec, len(terms.labels)
 
     def answer(self, tasks: list[int], stopping: threading.Event) -> Iterator[Reply]:
