@@ -93,7 +93,7 @@ class Session:
             book.last += len(self._pending)
             self._summary_due = True
         if self._summary_due and abs(now - self._summarised_at) > _SECONDS_BETWEEN_SUMMARIES:
-            summary = {"event": book.last, "time": now, "status": summarise(book, self.config.expire_hours).to_json()}
+            summary = {"event": book.last, "time": now, "status": summarise(book, self.config).to_json()}
             connection.execute(schema.summary.delete())
             connection.execute(schema.summary.insert(), summary)
             self._summary_due, self._summarised_at = False, now

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from labelsure.live.config import Config
+from labelsure.live.inputs import task_options
 from labelsure.live.specs import Function, Llm, Simulated
 from labelsure.live.terms import Terms
 from labelsure.live.workers.base import Machine, Reply, UnreachableError
@@ -17,7 +18,7 @@ def make_machine(spec: MachineSpec, folder: Path, config: Config, terms: Terms) 
     if isinstance(spec, Function):
         return FunctionWorker(spec, folder, terms)
     if isinstance(spec, Simulated):
-        return SimulatedWorker(spec, folder / config.tasks, terms)
+        return SimulatedWorker(spec, folder / config.tasks, terms, task_options(config))
     from labelsure.live.workers.llm import LlmWorker  # only LLMs need the HTTP client
 
     return LlmWorker(spec, folder, terms)
