@@ -6,7 +6,7 @@ import pytest
 
 from labelsure.engine import new_secret
 from tests.live import endpoint, postgres
-from tests.live.jobs import Job
+from tests.live.jobs import Job, llm, truth
 
 
 @pytest.fixture(autouse=True)
@@ -34,3 +34,33 @@ def new_job(request, tmp_path):
 def serve():
     with ExitStack() as servers:
         yield lambda respond: servers.enter_context(endpoint.serving(respond))
+
+
+@pytest.fixture
+def scripted(tmp_path, serve, monkeypatch):
+    """Makes a job in which one LLM answers every task. Its server first gives the `script`, and then the truth."""
+    monkeypatch.setenv("TEST_KEY", endpoint.KEY)
+    monkeypatch.setattr("labelsure.live.workers.pacing.random.uniform", lambda *_: 0)
+
+    def make(*script, count=1, respond=lambda request: None, budget=None, expert=False, **worker):
+        script = list(script)
+
+        def handle(handler, request):
+            assert handler.path == "/v1/chat/completions"
+            assert handler.headers["Authorization"] == f"Bearer {endpoint.KEY}"
+            job.requests.append(request)
+            if script:
+                return script.pop(0)
+            return respond(request) or endpoint.labelled(truth(endpoint.number_in(request)))
+
+        def edit_model(**changes):
+            model.update(changes)
+            job.edit()
+
+        model = llm("model", serve(handle), api_key_env="TEST_KEY", **worker)
+        staff = {"expert": model, "workers": []} if expert else {"workers": [model], "policy": "majority"}
+        job = Job(tmp_path, count, budget=budget, **staff)
+        job.requests, job.edit_model = [], edit_model
+        return job
+
+    return make

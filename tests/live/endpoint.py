@@ -1,15 +1,19 @@
 """A scripted OpenAI-compatible server on loopback."""
 
 import json
+import math
 import re
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import GeneratorType
 from typing import NamedTuple
+
+KEY = "sk-not-a-real-key"
 
 
 class Response(NamedTuple):
-    body: object  # None drops the connection
+    body: object  # None drops the connection; a generator yields raw bytes, with the status line and headers
     status: int = 200
     headers: tuple = ()
 
@@ -23,9 +27,14 @@ def labelled(label, **more):
     return completion(json.dumps({"label": label}), **more)
 
 
+def token(text, chance=1, **others):
+    options = [{"token": other, "logprob": math.log(share)} for other, share in others.items()]
+    return {"token": text, "logprob": math.log(chance), "top_logprobs": options}
+
+
 def number_in(request):
     """The number of the task that a chat request is about."""
-    return int(re.search(r"message (\d+)", request["messages"][-1]["content"])[1])
+    return int(re.search(r"message (\d+)", str(request["messages"][-1]["content"]))[1])
 
 
 class _Server(ThreadingHTTPServer):
@@ -46,8 +55,10 @@ def serving(respond):
         def handle_call(self):
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             response = respond(self, json.loads(sent or "null"))
-            if response.body is None:
+            if response.body is None or isinstance(response.body, GeneratorType):
                 self.close_connection = True
+                for piece in response.body or ():
+                    self.wfile.write(piece)
                 return
             data = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
             with suppress(OSError):

@@ -1,43 +1,16 @@
-import math
 import os
 import subprocess
 import threading
 import time
+from dataclasses import replace
 from email.utils import formatdate
 
 import httpx
 import pytest
 
-from labelsure.codes import SKIPPED
-from labelsure.labels import Labels
-from labelsure.live.workers.completion import read_confidence, read_label
-from tests.live.endpoint import Response, completion, labelled, number_in
-from tests.live.jobs import Job, llm, read_rows, simulated, truth, write_rows
+from tests.live.endpoint import KEY, Response, completion, labelled, token
+from tests.live.jobs import Job, llm, read_rows, simulated, write_rows
 from tests.live.postgres import free_port
-
-KEY = "sk-not-a-real-key"
-
-
-@pytest.fixture
-def scripted(tmp_path, serve, monkeypatch):
-    """Makes a job in which one LLM answers every task. Its server first gives the `script`, and then the truth."""
-    monkeypatch.setenv("TEST_KEY", KEY)
-    monkeypatch.setattr("labelsure.live.workers.llm.random.uniform", lambda *_: 0)
-
-    def make(*script, count=1, respond=lambda request: None, budget=None, **worker):
-        script = list(script)
-
-        def handle(handler, request):
-            assert (handler.path, handler.headers["Authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
-            job.requests.append(request)
-            return script.pop(0) if script else respond(request) or labelled(truth(number_in(request)))
-
-        workers = [llm("model", serve(handle), api_key_env="TEST_KEY", **worker)]
-        job = Job(tmp_path, count, workers=workers, policy="majority", budget=budget)
-        job.requests = []
-        return job
-
-    return make
 
 
 def test_the_request_holds_the_labels_and_only_the_named_columns(scripted):
@@ -47,37 +20,6 @@ def test_the_request_holds_the_labels_and_only_the_named_columns(scripted):
     assert request["messages"][-1]["content"] == 'Judge message 0. Reply like {"label": "x"} {now}'
     assert request["response_format"]["json_schema"]["schema"]["properties"]["label"]["enum"] == ["spam", "ham"]
     assert (request["seed"], "private" in str(request)) == (1, False)
-
-
-@pytest.mark.parametrize(
-    ("content", "label"),
-    [
-        ('```json\n{"label": "Ham"}\n```', 1),
-        ('<think>{"label": "spam"}?</think>{"label": "ham"}', 1),
-        ("Ham.", 1),
-        ('{"label": "spam"} or {"label": "ham"}', SKIPPED),
-        ("It is not spam", SKIPPED),
-        ('{"label": "eggs"}', SKIPPED),
-        ('{"label": "sp', SKIPPED),
-        (None, SKIPPED),
-    ],
-)
-def test_only_one_plain_label_is_an_answer(content, label):
-    assert read_label({"message": {"content": content}}, Labels(["spam", "ham"])) == label
-
-
-def token(text, chance=1, **others):
-    options = [{"token": other, "logprob": math.log(share)} for other, share in others.items()]
-    return {"token": text, "logprob": math.log(chance), "top_logprobs": options}
-
-
-def test_confidence_is_the_labels_share_among_labels():
-    labels = Labels(["spam", "spare", "ham"])
-    tokens = [token('{"label":', 0.1, x=0.9), token(' "'), token("sp", 0.3, Sp=0.1, ham=0.1, Well=0.5)]
-    tokens += [token("am", 0.6, are=0.2), token('"}', 0.01, x=0.9)]
-    assert read_confidence({"logprobs": {"content": tokens}}, 0, labels) == pytest.approx(0.8 * 0.75)
-    for useless in [None, {"content": None}, {"content": [token("spam")]}]:
-        assert math.isnan(read_confidence({"logprobs": useless}, 0, labels))
 
 
 def test_confidence_reaches_the_ledger(scripted):
@@ -91,8 +33,6 @@ def test_confidence_reaches_the_ledger(scripted):
 @pytest.mark.parametrize(
     ("parameter", "status", "words"),
     [
-        ("logprobs", 403, "You are not allowed to request logprobs from this model"),
-        ("logprobs", 400, "Invalid request"),
         ("temperature", 400, "Unsupported value: 'temperature'"),
         ("max_tokens", 400, "Use 'max_completion_tokens' instead"),
         ("response_format", 422, "json_schema is not available"),
@@ -103,6 +43,20 @@ def test_a_parameter_that_the_server_refuses_is_left_out(scripted, parameter, st
     assert job("run").code == 0
     assert (len(job.requests), job.worker("model")["answers"]) == (6, 5)
     assert {"max_tokens", "max_completion_tokens"} & job.requests[-1].keys()
+
+
+@pytest.mark.parametrize("error", [Response("You may not ask this model for logprobs", 403), Response("Invalid", 400)])
+def test_log_probabilities_that_are_always_refused_are_left_out(scripted, error):
+    job = scripted(count=40, concurrency=1, respond=lambda request: "logprobs" in request and error)
+    assert job("run").code == 0
+    assert (job.worker("model")["answers"], len(job.requests) <= 46) == (40, True)
+
+
+@pytest.mark.parametrize("errors", [1, 2])
+def test_a_stray_error_does_not_turn_log_probabilities_off(scripted, errors):
+    job = scripted(*[Response("Bad request", 400)] * errors, count=5, concurrency=1)
+    assert job("run").code == 0
+    assert ["logprobs" in request for request in job.requests[errors:]] == [errors == 1, True, True, True, True]
 
 
 @pytest.mark.parametrize(
@@ -151,6 +105,30 @@ def test_retry_after_is_honoured(scripted, as_date):
 
     assert scripted(respond=respond)("run").code == 0
     assert times[1] - times[0] >= 0.5
+
+
+@pytest.mark.parametrize(
+    ("error", "seconds"),
+    [
+        (Response("slow down", 429, (("retry-after-ms", "300"), ("Retry-After", "900"))), 0.3),
+        (Response([{"error": {"status": "RESOURCE_EXHAUSTED", "details": [{"retryDelay": "0.3s"}]}}], 429), 0.3),
+        (Response({"error": {"message": "Rate limit reached. Please try again in 300ms."}}, 429), 0.3),
+        (Response({"error": {"code": "insufficient_quota", "message": "Allocated quota exceeded"}}, 429), 0),
+        (Response({"error": {"code": 429}}), 0),
+    ],
+)
+def test_a_quota_is_waited_out_without_using_up_retries(scripted, error, seconds):
+    times = []
+    job = scripted(retries=0, respond=lambda _: times.append(time.time()) or (len(times) <= 3 and error))
+    assert (job("run").code, job.status()["spent"]) == (0, 0.001)
+    assert times[3] - times[0] >= 3 * seconds
+
+
+def test_a_quota_that_never_lifts_sets_the_endpoint_aside(scripted, monkeypatch):
+    monkeypatch.setattr("labelsure.live.workers.pacing._QUOTA_SECONDS", 0.1)
+    job = scripted(count=20, expert=True, respond=lambda _: Response("daily limit", 429))
+    code, text = job("run")
+    assert (code, "status 429" in text, job.answers()) == (1, True, [])
 
 
 def test_an_endpoint_that_asks_for_hours_is_set_aside(scripted):
@@ -240,6 +218,33 @@ def test_a_changed_prompt_is_a_new_worker(scripted):
     job.edit(workers=[job.settings["workers"][0] | {"prompt": "Junk? {text}"}], budget=0.007)
     job("run")
     assert [job.worker(name)["answers"] for name in ("model (1)", "model")] == [4, 3]
+
+
+def test_another_server_for_the_expert_is_refused_unless_it_has_only_moved(tmp_path, serve):
+    first, second, third = (serve(lambda *_: labelled("spam")) for _ in range(3))
+    job = Job(tmp_path, 10, workers=[], budget=0, expert=llm("lead", third, 1))
+    job("run")
+    job.edit(expert=llm("lead", first, 1), budget=3)  # nothing rests on the address before an answer
+    assert job("run").code == 3
+    for moved_from in None, f"{third}/v1":
+        job.edit(expert=llm("lead", second, 1, moved_from=moved_from), budget=10)
+        code, text = job("run")
+        assert (code, f'moved_from = "{first}/v1"' in text, job.status()["spent"]) == (2, True, 3)
+    job.edit(expert=llm("lead", second, 1, moved_from=f"{first}/v1/"))
+    assert job("run").code == 0
+    job.edit(expert=llm("lead", second, 1))
+    assert job("run").code == 0
+
+
+def test_a_ledger_that_does_not_hold_the_experts_server_takes_the_next_one(tmp_path, serve):
+    first, second = (serve(lambda *_: labelled("spam")) for _ in range(2))
+    job = Job(tmp_path, 10, workers=[], budget=3, expert=llm("lead", first, 1))
+    job("run")
+    with job.start() as campaign, campaign.writing() as change:
+        change.record(replace(change.book.expert, endpoint=None))
+    assert job("run").code == 3
+    job.edit(expert=llm("lead", second, 1))
+    assert job("run").code == 2
 
 
 def test_an_image_is_sent_only_from_the_campaigns_folder(scripted, tmp_path):

@@ -143,6 +143,33 @@ def test_a_runner_takes_over_from_one_that_dies(new_job, serve):
     assert (status.phase, status.workers[1].answers) == ("done", 5)
 
 
+def test_the_calls_of_a_runner_that_died_count_against_the_budget(new_job, serve):
+    arrived, release = threading.Semaphore(0), threading.Event()
+
+    def respond(handler, request):
+        arrived.release()
+        release.wait()
+        return labelled("spam")
+
+    job = new_job(10, workers=[], budget=10, expert=llm("lead", serve(respond), 1, concurrency=3))
+    process, _ = start_run(job)
+    assert all(arrived.acquire(timeout=120) for _ in range(3))
+    process.kill()
+    process.join()
+    release.set()
+    assert (job("run").code, job.status()["spent"], job.status()["settled"]) == (3, 10, 7)
+
+
+def test_several_runners_keep_a_budget_that_failed_calls_use_up(new_job, serve):
+    calls = itertools.count()
+    url = serve(lambda *_: Response("gateway time-out", 504) if next(calls) % 3 else labelled("spam"))
+    job = new_job(90, workers=[], budget=90, expert=llm("lead", url, 1, retries=50))
+    for process, output in [start_run(job) for _ in range(3)]:
+        process.join()
+        assert process.exitcode == 3, output.recv()
+    assert next(calls) == job.status()["spent"] == 90
+
+
 def test_a_waiting_runner_follows_the_configuration(tmp_path):
     job, messages = Job(tmp_path, 50, workers=[person("ana")], policy="majority"), []
 

@@ -40,11 +40,20 @@ class Seat:
                 connection.execute(claims.insert(), {"seat": self._number, "requests": sorted(requests)})
             self._listed = requests
 
-    def clear_dead(self, connection: sa.Connection) -> None:
-        for number, _ in connection.execute(_OTHERS, {"own": self._number}).all():
-            with self._ledger.lock(number) as lock:
-                if lock.taken:
-                    connection.execute(claims.delete().where(claims.c.seat == number))
+    def clear_dead(self, connection: sa.Connection) -> list[int]:
+        """Free the requests that runners had in flight when they died, and return them."""
+        lost = []
+        for number, requests in connection.execute(claims.select()).all():
+            if self._is_dead(number):
+                connection.execute(claims.delete().where(claims.c.seat == number))
+                lost += requests
+        return lost
+
+    def _is_dead(self, number: int) -> bool:
+        if number == self._number:
+            return self._listed is None  # then the list is that of the seat's last holder
+        with self._ledger.lock(number) as lock:
+            return lock.taken
 
 
 @contextmanager

@@ -5,20 +5,35 @@ from dataclasses import replace
 from labelsure.codes import EXPERT, SKIPPED
 from labelsure.errors import InputError
 from labelsure.live import prices
+from labelsure.live.book import Book
 from labelsure.live.config import Config
 from labelsure.live.records import Appointed
 from labelsure.live.session import Change
+from labelsure.live.specs import Llm, endpoint_of
 from labelsure.live.terms import START_AFRESH
 
 
 def appoint(change: Change, config: Config) -> None:
     book, spec = change.book, config.expert
-    old, new = book.expert, Appointed(spec.name, spec.kind, spec.identity, sorted(config.team))
+    endpoint = spec.endpoint if isinstance(spec, Llm) else None
+    old, new = book.expert, Appointed(spec.name, spec.kind, spec.identity, sorted(config.team), endpoint)
     if new != old:
         # Until the expert's first answer nothing rests on who they are, so a mistyped model can still be mended.
-        if replace(new, kind=old.kind) != old and (book.state.expert_labels >= SKIPPED).any():
+        if replace(new, kind=old.kind, endpoint=old.endpoint) != old and (book.state.expert_labels >= SKIPPED).any():
             raise InputError(f"The expert changed since they began, which would void the promise. {START_AFRESH}")
+        if isinstance(spec, Llm):
+            _check_move(book, spec)
         if taken := {spec.name, *new.team} & set(book.members):
             raise InputError(f"{min(taken)!r} has been a worker in this campaign. Give the expert another name.")
         change.record(new)
     change.engine.set_price(EXPERT, prices.posted(book, spec))
+
+
+def _check_move(book: Book, spec: Llm) -> None:
+    """Another server may run another model under the same name, and only the requester can know."""
+    old = book.expert.endpoint
+    if old not in (None, spec.endpoint, endpoint_of(spec.moved_from or "")) and len(prices.bought(book, EXPERT)):
+        raise InputError(
+            f"The expert's base_url changed from {old} since they began. If the same model has only moved, add "
+            f'moved_from = "{old}" to [expert]. Another model would void the promise. {START_AFRESH}'
+        )

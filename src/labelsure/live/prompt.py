@@ -7,12 +7,14 @@ from labelsure.live import question
 from labelsure.live.specs import Llm
 from labelsure.live.terms import Terms
 
-_TEMPLATE_TOKENS = 200  # allowed for what a server adds around the messages
+BYTES_PER_TOKEN = 4  # in most prose
+REMINDER = "\n\nReply with the JSON alone, and choose exactly one of the labels."
+_TEMPLATE_TOKENS = 200  # allowed for the reminder, and for what a server adds around the messages
 
 
 class Prompt:
     def __init__(self, spec: Llm, terms: Terms) -> None:
-        self._question, self._terms = spec.prompt or terms.question, terms
+        self.template, self._terms = spec.prompt or terms.question, terms
         self.instruction = (
             'Answer with JSON only, in the form {"label": "..."}. '
             f"The label must be one of: {json.dumps(terms.labels, ensure_ascii=False)}"
@@ -27,14 +29,15 @@ class Prompt:
             "type": "json_schema",
             "json_schema": {"name": "answer", "strict": True, "schema": schema},
         }
-        self._fixed_tokens = len(self.instruction.encode()) + len(json.dumps(self.format)) + _TEMPLATE_TOKENS
+        self.fixed_tokens = len(self.instruction.encode()) + len(json.dumps(self.format)) + _TEMPLATE_TOKENS
 
     def text(self, task: int) -> str:
-        return question.fill(self._question, self._terms.row(task))
+        return question.fill(self.template, self._terms.row(task))
 
     def most_tokens(self, task: int) -> int:
         """A bound for any tokenizer, since no token is shorter than a byte."""
-        return len(self.text(task).encode()) + self._fixed_tokens
+        return len(self.text(task).encode()) + self.fixed_tokens
 
-    def likely_tokens(self, task: int) -> int:
-        return (len(self.text(task)) + len(self.instruction)) // 4 + 20
+    def likely_tokens(self, size: float) -> int:
+        """For a text of this many bytes."""
+        return round((size + len(self.instruction)) / BYTES_PER_TOKEN) + 20

@@ -32,6 +32,10 @@ Url = Annotated[
 Variable = Annotated[str, matching(r"[A-Z_][A-Z\d_]*", "name a variable that holds the key, in capitals, not the key")]
 
 
+def endpoint_of(url: str) -> str:
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -85,6 +89,8 @@ class Llm(_Worker):
     concurrency: int = Field(8, ge=1, le=1024)
     timeout_seconds: Positive = 60
     retries: int = Field(5, ge=0)
+    skip_tasks: list[str] = []
+    moved_from: Url | None = None
 
     @model_validator(mode="after")
     def _one_price(self) -> Self:
@@ -98,6 +104,10 @@ class Llm(_Worker):
     def identity(self) -> str:
         facts = json.dumps([self.prompt, self.options], sort_keys=True)
         return f"{self.model} {hashlib.sha256(facts.encode()).hexdigest()[:12]}"
+
+    @property
+    def endpoint(self) -> str:
+        return endpoint_of(self.base_url)
 
 
 class Function(_Worker):

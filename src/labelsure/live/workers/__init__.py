@@ -6,10 +6,10 @@ from labelsure.live.config import Config
 from labelsure.live.inputs import task_options
 from labelsure.live.specs import Function, Llm, Simulated
 from labelsure.live.terms import Terms
-from labelsure.live.workers.base import Machine, Reply, UnreachableError
+from labelsure.live.workers.base import Failure, Machine, Problem, Reply, UnreachableError
 from labelsure.live.workers.local import FunctionWorker, SimulatedWorker
 
-__all__ = ["Machine", "MachineSpec", "Reply", "UnreachableError", "make_machine"]
+__all__ = ["Failure", "Machine", "MachineSpec", "Problem", "Reply", "UnreachableError", "make_machine"]
 
 MachineSpec = Llm | Function | Simulated
 

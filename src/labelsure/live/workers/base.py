@@ -4,15 +4,35 @@ import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from labelsure.errors import LabelsureError
 
 
+class Failure(Enum):
+    REFUSED = auto()  # the task is not accepted, unless the endpoint accepts none
+    UNREADABLE = auto()  # the model replied, but not with one label
+    LOST = auto()  # the reply never came whole, and may be billed
+    UNANSWERED = auto()  # errors that cost nothing, through all the retries
+
+
+class Problem(NamedTuple):
+    """Why a call gave no label."""
+
+    failure: Failure
+    cause: str
+    remedy: str
+    tries: int = 1  # how often to ask before taking this as final
+    names_task: bool = False  # the server says that the task itself is the cause
+
+
 class Reply(NamedTuple):
-    label: int  # or SKIPPED
+    label: int  # or SKIPPED, or OPEN with a problem
     confidence: float = math.nan
     cost: int | None = None  # None: the request's price
+    tokens: tuple[int, int] | None = None  # read and written, if the cost is for those
+    problem: Problem | None = None
 
 
 class UnreachableError(LabelsureError):

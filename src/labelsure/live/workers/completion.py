@@ -1,72 +1,115 @@
-"""Reading a chat completion: its label, the model's confidence in it, and the tokens used."""
+"""The parts of a chat completion: its text, why it ended, and the tokens used."""
 
 import json
-import math
 import re
+from contextlib import suppress
 from typing import Any
 
-from labelsure.codes import SKIPPED
-from labelsure.labels import Labels, spelling
-
-_FIELD = re.compile(r'"label"\s*:\s*("(?:[^"\\]|\\.)*"|[-\d.]+)')
-
-
-def read_label(choice: dict[str, Any], labels: Labels) -> int:
-    """SKIPPED for a refusal, and for anything that is not plainly one label."""
-    content = choice["message"].get("content")
-    if not isinstance(content, str) or choice["message"].get("refusal"):
-        return SKIPPED
-    answer = content.rpartition("</think>")[2]
-    try:
-        named = {labels.code(json.loads(value)) for value in _FIELD.findall(answer)}
-    except ValueError:
-        return SKIPPED
-    if not named and choice.get("finish_reason") != "length":  # a server that ignores the schema
-        named = {labels.code(answer), labels.code(answer.strip().strip("\"'`*."))} - {None}
-    code = named.pop() if len(named) == 1 else None
-    return SKIPPED if code is None else code
+_CUT_OFF = re.compile(r"length|max_(output_)?tokens|context_window")
+_FILTERED = re.compile(r"filter|safety|prohibited|blocklist|recitation|spii|refusal|sensitive|guardrail|moderat")
+_FILTERED_PROMPT = re.compile(r'"filtered": true|"block_?reason": "', re.IGNORECASE)
+_DECLINES = re.compile(
+    r"\bI(?: can\W?t| can ?not| won\Wt| will not|(?:\Wm| am) (?:unable|not able) to) "
+    r"(?:help|assist|comply|fulfil|engage|do that|provide (?:help|assistance))"
+    r"(?! (?:you )?(?:but|decide|choose))|\bI (?:must|have to) (?:decline|refuse)|\bI refuse\b",
+    re.IGNORECASE,
+)
+_ONLY_A_LABEL = re.compile(r'\s*\{\s*"label"\s*:\s*"[^"]*"\s*}\s*')
 
 
-def read_confidence(choice: dict[str, Any], label: int, labels: Labels) -> float:
-    """The label's share of the probability that the model gave to any label, or NaN if the server does not say."""
-    try:
-        tokens = choice["logprobs"]["content"]
-        *_, field = _FIELD.finditer("".join(token["token"] for token in tokens))
-        start, stop = field.start(1) + 1, field.end(1)
-        names = [spelling(name) + '"' for name in labels.names]
-        confidence, place = 1.0, 0
-        for token in tokens:
-            if start < place + len(token["token"]) and place < stop:
-                confidence *= _share(token, field.string[start:place], max(0, start - place), names, names[label])
-            place += len(token["token"])
-        return confidence
-    except (LookupError, TypeError, ValueError, ArithmeticError):
-        return math.nan
+class Completion:
+    """Any JSON can be given. What is missing, or of another shape, reads as empty."""
 
+    def __init__(self, text: str) -> None:
+        self._body: dict[str, Any] = {}
+        with suppress(ValueError, RecursionError):
+            self._body = _first(json.loads(text))
+        self.choice = _first(self._body.get("choices"))
+        self._message = _first(self.choice.get("message"))
+        self._ending = f"{self.choice.get('finish_reason')} {self.choice.get('native_finish_reason')}".casefold()
 
-def _share(token: dict[str, Any], written: str, lead: int, names: list[str], chosen: str) -> float:
-    """Of the alternatives to one token that lead on to some label, the share that leads on to the chosen one."""
-    rivals = [name for name in names if name != chosen and name.startswith(written.casefold())]
-    if not rivals:
-        return 1
-    options = {option["token"]: option["logprob"] for option in (*token["top_logprobs"], token)}
-    if len(options) == 1:
-        return math.exp(min(0, token["logprob"]))
-    own = other = 0.0
-    for text, logprob in options.items():
-        begun = (written + text[lead:]).casefold()
-        if text == token["token"] or (text[lead:] and chosen.startswith(begun[: len(chosen)])):
-            own += math.exp(logprob)
-        elif text[lead:] and any(name.startswith(begun[: len(name)]) for name in rivals):
-            other += math.exp(logprob)
-    return own / (own + other)
+    @property
+    def error_status(self) -> int | None:
+        """For an error inside the body: its HTTP status, or 0 if it gives none."""
+        error = self._body.get("error") or self.choice.get("error")
+        if not error and self.choice.get("finish_reason") != "error":
+            return None
+        code = str(_first(error).get("code"))
+        return int(code) if re.fullmatch(r"[45]\d\d", code) else 0
 
+    @property
+    def is_chat(self) -> bool:
+        return "choices" in self._body or "usage" in self._body
 
-def read_usage(body: dict[str, Any]) -> tuple[int, int] | None:
-    """Tokens read and written. Some servers count reasoning only in the total."""
-    try:
-        usage = body["usage"]
-        read, written = int(usage["prompt_tokens"]), int(usage["completion_tokens"])
-        return (read, max(written, int(usage.get("total_tokens") or 0) - read)) if read > 0 <= written else None
-    except (LookupError, TypeError, ValueError, ArithmeticError):
+    @property
+    def has_message(self) -> bool:
+        return bool(self._message or self.text)
+
+    @property
+    def text(self) -> str:
+        message = self._message
+        calls = [_first(_first(message.get("tool_calls")).get("function")), _first(message.get("function_call"))]
+        parts = [message.get("content"), *(call.get("arguments") for call in calls), self.choice.get("text")]
+        if text := "\n".join(filter(None, map(_text_of, parts))).strip():
+            return text
+        # Some servers hold the reasoning to the schema, and leave the content empty.
+        thought = _text_of(message.get("reasoning_content") or message.get("reasoning"))
+        return thought if not self.cut_off and _ONLY_A_LABEL.fullmatch(thought) else ""
+
+    @property
+    def cut_off(self) -> bool:
+        return bool(_CUT_OFF.search(self._ending))
+
+    @property
+    def refusal(self) -> str | None:
+        """The words with which the model or a filter refuses, where the reply marks them as such."""
+        content = self._message.get("content")
+        for part in (self._message, *(content if isinstance(content, list) else ())):
+            if words := _first(part).get("refusal"):
+                return str(words)
+        if _FILTERED.search(self._ending) or (not self.text and _FILTERED_PROMPT.search(json.dumps(self._body))):
+            return "filtered"
         return None
+
+    @property
+    def declines(self) -> bool:
+        """Whether the text opens by refusing, as a model does on a server that marks no refusals."""
+        text = self.text.rpartition("</think>")[2].lstrip()
+        return not (self.cut_off or text.startswith(("<", "["))) and bool(_DECLINES.search(text[:200]))
+
+    @property
+    def usage(self) -> tuple[float, float] | None:
+        """Tokens read and written. Some servers count reasoning apart, or only in the total."""
+        usage = _first(self._body.get("usage"))
+        read, total = _count(usage, "prompt_tokens", "input_tokens"), _count(usage, "total_tokens")
+        written = _count(usage, "completion_tokens", "output_tokens")
+        thought = _count(_first(usage.get("completion_tokens_details")) | usage, "reasoning_tokens") or 0
+        if read is None or (written is None and total is None):
+            return None
+        written = max((written or 0) + (thought if thought > (written or 0) else 0), (total or 0) - read)
+        return (read, written) if read or written else None
+
+
+def _first(value: object) -> dict[str, Any]:
+    """An object, or the first of a list of them."""
+    value = value[0] if isinstance(value, list) and value else value
+    return value if isinstance(value, dict) else {}
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(_text_of(part) for part in content if not isinstance(part, list))
+    if isinstance(content, dict) and ("type" in content or "text" in content):
+        spoken = content.get("type", "text") in ("text", "output_text") and not content.get("thought")
+        return text if spoken and isinstance(text := content.get("text"), str) else ""
+    if isinstance(content, str | None):
+        return content or ""
+    return json.dumps(content, ensure_ascii=False)
+
+
+def _count(fields: dict[str, Any], *names: str) -> float | None:
+    for name in names:
+        with suppress(LookupError, ValueError):
+            if (count := float(str(fields[name]))) >= 0:
+                return count
+    return None

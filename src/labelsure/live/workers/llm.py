@@ -1,85 +1,106 @@
 """An LLM behind any OpenAI-compatible chat endpoint."""
 
-import random
-import re
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 
 import httpx
 
-from labelsure.codes import SKIPPED
-from labelsure.errors import RunError
+from labelsure import money
+from labelsure.codes import OPEN
+from labelsure.errors import InputError, RunError
 from labelsure.live import prices
-from labelsure.live.prompt import Prompt
+from labelsure.live.prompt import REMINDER, Prompt
 from labelsure.live.specs import Llm
 from labelsure.live.terms import Terms
-from labelsure.live.workers import completion
-from labelsure.live.workers.base import Machine, Reply, UnreachableError
+from labelsure.live.workers.base import Failure, Machine, Problem, Reply, UnreachableError
+from labelsure.live.workers.completion import Completion
+from labelsure.live.workers.confidence import read_confidence
+from labelsure.live.workers.connection import Connection, LostError, NotConnectedError, Response
 from labelsure.live.workers.http import quoted, read_key
+from labelsure.live.workers.label_text import read_label
+from labelsure.live.workers.pacing import Pacing
+from labelsure.live.workers.parameters import Parameters, to_drop
+from labelsure.live.workers.rejection import Rejection
 
-_LONGEST_WAIT = 300  # seconds; an endpoint that asks for more is set aside
-_NO_MONEY = re.compile(r"insufficient[_ ](quota|credits|balance|funds)|credit balance")
-_TASK_REFUSED = re.compile(r"context[_ ](length|size|window)|prompt is too long|content_(filter|policy)")
-# What a server may refuse and we can do without, by the words that it would use.
-_OPTIONAL = {
-    "logprobs": re.compile(r"log.?prob"),
-    "temperature": re.compile(r"temperature"),
-    "max_tokens": re.compile(r"max_completion_tokens"),
-    "response_format": re.compile(r"response_format|json_schema"),
-}
+_REPLY_BYTES, _BYTES_PER_TOKEN, _MOST_BYTES = 4 << 20, 2 << 10, 64 << 20  # log-probabilities make a token long
+_ABSURD_TOKENS = 1_000_000  # beyond what a call allowed
+_CHECK_SETTINGS = "Check its base_url, model and options"
 
 
 class LlmWorker(Machine):
+    """A call ends at the first attempt that may be billed, so that the budget is asked before each further one."""
+
     def __init__(self, spec: Llm, folder: Path, terms: Terms) -> None:
+        if unknown := [task for task in spec.skip_tasks if task not in terms.task_to_code]:
+            raise InputError(f"skip_tasks of {spec.name!r} lists {unknown[0]!r}, which is no task's id. Correct it.")
         self._spec, self._folder, self._terms, self._prompt = spec, folder, terms, Prompt(spec, terms)
         self.concurrency = spec.concurrency
         self._key = read_key(spec.api_key_env, spec.name)
-        self._url = spec.base_url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        self._url = f"{spec.endpoint}/chat/completions"
         self._tls = httpx.create_ssl_context()
-        self._idle: list[httpx.Client] = []  # one for each call in flight: a shared pool slows down as it grows
-        self._dropped: frozenset[str] = frozenset()
-        self._not_before = 0.0
+        self._idle: list[Connection] = []  # one for each call in flight: a shared pool slows down as it grows
+        self._pacing, self._parameters = Pacing(self._url), Parameters()
+        self._to_remind: set[int] = set()
 
     def answer(self, tasks: list[int], stopping: threading.Event) -> Iterator[Reply]:
         [task] = tasks
-        attempt, dropped, pause = 0, self._dropped, 0.0
-        while not stopping.wait(max(pause, self._time_to_wait())):
-            status, body, text = self._post(self._request(task, dropped))
-            if status == 200:
-                self._dropped |= dropped
-                yield self._read(body)
-                return
-            words, pause = text.casefold(), 0
-            if status == 413 or (status in (400, 422) and _TASK_REFUSED.search(words)):
-                yield Reply(SKIPPED, cost=0)
-                return
-            self._stop_if_broke(status, text)
-            if optional := _refused_parameter(status, words, dropped):
-                dropped |= {optional}
-                continue
-            self._stop_if_hopeless(status, text)
-            attempt += 1
-            if attempt > self._spec.retries:
-                cause = f"status {status}, " if status else ""
-                raise UnreachableError(f"{self._url} gives no answer ({cause}{quoted(text, self._key)})")
-            pause = min(30, 0.25 * 2**attempt) * random.uniform(0.5, 1)
+        try:
+            outcome = self._ask(task, stopping)
+        except LostError as error:
+            remedy = "Check the server, or raise timeout_seconds if it is slow"
+            outcome = Reply(OPEN, cost=self._spec.price, problem=self._lost(str(error), remedy))
+        if isinstance(outcome, Reply):
+            yield outcome
+        elif outcome:
+            yield from self._bill(task, outcome, self._read(task, outcome))
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
-    def _time_to_wait(self) -> float:
-        if (seconds := self._not_before - time.monotonic()) > _LONGEST_WAIT:
-            raise UnreachableError(f"{self._url} asks us to wait {seconds / 60:,.0f} minutes")
-        return seconds
+    def _ask(self, task: int, stopping: threading.Event) -> Completion | Reply | None:
+        """Try until the model has run, or until that is hopeless. None if the runner stops first."""
+        dropped, repeated, errors, waits, retries = self._parameters.usual(), False, 0, 0, self._spec.retries
+        while not stopping.wait(self._pacing.pause(errors + waits)):
+            try:
+                response = self._post(self._request(task, dropped))
+            except NotConnectedError as error:
+                if (errors := errors + 1) > retries:
+                    raise UnreachableError(f"{self._url} gives no answer ({quoted(error, self._key)})") from None
+                continue
+            completion = Completion(response.text if response.status == 200 else "")
+            if _has_run(completion):
+                self._pacing.answered()
+                self._parameters.accepted(dropped)
+                return completion
+            if response.status == 200:
+                response = response._replace(status=completion.error_status or 0)
+            rejection = Rejection(response, self._prompt.text(task))
+            self._pacing.hold(rejection.wait)
+            if rejection.about_task:
+                return _free(Problem(Failure.REFUSED, self._cause(response), _CHECK_SETTINGS, 2, names_task=True))
+            self._raise_unless_free_to_retry(rejection, response)
+            if rejection.over_quota:
+                waits += 1
+                if not self._pacing.wait_for_quota():
+                    return _free(Problem(Failure.UNANSWERED, self._cause(response), "Check the account's limits", 2))
+            elif parameter := to_drop(rejection, dropped, repeated=repeated):
+                dropped |= {parameter}
+            elif rejection.of_request and not repeated:
+                repeated = True
+            elif rejection.of_request:
+                remedy = "Check its key, base_url and model" if response.status == 403 else _CHECK_SETTINGS
+                return _free(Problem(Failure.REFUSED, self._cause(response), remedy, 3))
+            elif (errors := errors + 1) > retries:
+                empty = completion.is_chat and completion.error_status is None  # as some filters reply
+                failure = Failure.REFUSED if empty else Failure.UNANSWERED
+                return _free(Problem(failure, self._cause(response), "Check the server", 2))
+        return None
 
     def _request(self, task: int, dropped: frozenset[str]) -> dict[str, Any]:
-        content: Any = self._prompt.text(task)
+        content: Any = self._prompt.text(task) + REMINDER * (task in self._to_remind)
         if image := self._terms.image_url(task, self._folder):
             content = [{"type": "text", "text": content}, {"type": "image_url", "image_url": {"url": image}}]
         optional = {"temperature": 0, "response_format": self._prompt.format, "logprobs": True}
@@ -92,66 +113,85 @@ class LlmWorker(Machine):
             **self._spec.options,
         }
 
-    def _post(self, request: dict[str, Any]) -> tuple[int, Any, str]:
-        """The status, the body, and the text of any error. The status is 200 only for a completion, and 0 for none."""
+    def _post(self, request: dict[str, Any]) -> Response:
         try:
-            client = self._idle.pop()
+            connection = self._idle.pop()
         except IndexError:
             headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-            client = httpx.Client(headers=headers, timeout=self._spec.timeout_seconds, verify=self._tls)
+            most_bytes = min(_REPLY_BYTES + _BYTES_PER_TOKEN * self._spec.max_tokens, _MOST_BYTES)
+            connection = Connection(headers, self._tls, self._spec.timeout_seconds, most_bytes)
         try:
-            response = client.post(self._url, json=request)
-        except httpx.RequestError as error:
-            return 0, None, f"{type(error).__name__}: {error}"
+            return connection.post(self._url, request)
         finally:
-            self._idle.append(client)
-        self._not_before = max(self._not_before, time.monotonic() + _retry_after(response))
-        if response.status_code != 200:
-            return response.status_code, None, response.text
-        with suppress(ValueError, LookupError, TypeError, AttributeError):
-            body = response.json()
-            if error_inside := body.get("error") or body["choices"][0].get("error"):
-                return int(error_inside["code"]) if int(error_inside["code"]) >= 400 else 0, None, response.text
-            if isinstance(body["choices"][0]["message"], dict) and body["choices"][0].get("finish_reason") != "error":
-                return 200, body, ""
-        return 0, None, response.text
+            self._idle.append(connection)
 
-    def _read(self, body: dict[str, Any]) -> Reply:
-        choice, labels, usage = body["choices"][0], self._terms.classes, completion.read_usage(body)
-        cost = prices.of_tokens(self._spec, *usage) if usage and self._spec.price is None else None
-        if (label := completion.read_label(choice, labels)) == SKIPPED:
-            return Reply(SKIPPED, cost=cost)
-        return Reply(label, completion.read_confidence(choice, label, labels), cost)
-
-    def _stop_if_broke(self, status: int, text: str) -> None:
-        if status == 402 or _NO_MONEY.search(text.casefold()):
-            raise self._refusal(text, "its account is empty", "Add credit")
-
-    def _stop_if_hopeless(self, status: int, text: str) -> None:
-        if status in (401, 403):
+    def _raise_unless_free_to_retry(self, rejection: Rejection, response: Response) -> None:
+        if rejection.out_of_money:
+            cause, remedy = "its account is empty", "Add credit"
+        elif rejection.bad_key:
             variable = self._spec.api_key_env or "a variable named by api_key_env"
-            raise self._refusal(text, "its key was refused", f"Put a valid key in {variable}")
-        if 300 <= status < 500 and status not in (408, 409, 425, 429):
-            raise self._refusal(text, f"{self._url} gave status {status}", "Check its base_url, model and options")
+            cause, remedy = "its key was refused", f"Put a valid key in {variable}"
+        elif rejection.bad_address:
+            cause, remedy = f"{self._url} gave status {response.status}", _CHECK_SETTINGS
+        elif rejection.timed_out:
+            raise LostError(self._cause(response))
+        else:
+            return
+        words = quoted(response.text, self._key)
+        raise RunError(f"{self._spec.name!r} cannot work: {cause} ({words}). {remedy}, and run again.")
 
-    def _refusal(self, text: str, cause: str, remedy: str) -> RunError:
-        return RunError(
-            f"{self._spec.name!r} cannot work: {cause} ({quoted(text, self._key)}). {remedy}, and run again."
+    def _read(self, task: int, completion: Completion) -> Reply:
+        labels, text = self._terms.classes, completion.text
+        if refusal := completion.refusal:
+            problem = Problem(Failure.REFUSED, quoted(refusal, self._key), "Check its prompt", names_task=True)
+        elif completion.error_status is not None:
+            problem = self._lost("the server failed part-way through its reply", "Check the server")
+        elif (label := read_label(text, labels, cut_off=completion.cut_off)) is not None:
+            return Reply(label, read_confidence(completion.choice, label, labels))
+        elif completion.cut_off:
+            cause = f"the reply is cut off at {self._spec.max_tokens:,} tokens"
+            problem = Problem(Failure.UNREADABLE, cause, "Check its context size, and raise max_tokens")
+        elif completion.declines:
+            problem = Problem(Failure.REFUSED, quoted(text, self._key), "Check its prompt", names_task=True)
+        elif not completion.has_message:  # as some filters reply
+            problem = Problem(Failure.REFUSED, "the reply holds no message", "Check the server", 2)
+        else:
+            self._to_remind.add(task)
+            remedy = "Check that its server supports JSON schemas, or raise max_tokens if it reasons first"
+            problem = Problem(Failure.UNREADABLE, f"the reply {quoted(text, self._key)} is not one label", remedy, 2)
+        return Reply(OPEN, problem=problem)
+
+    def _bill(self, task: int, completion: Completion, reply: Reply) -> Iterator[Reply]:
+        spec = self._spec
+        if spec.price is not None or (usage := completion.usage) is None:
+            yield reply._replace(cost=spec.price)
+            return
+        if max(usage[0] - self._prompt.most_tokens(task), usage[1] - min(spec.max_tokens, 10**9)) <= _ABSURD_TOKENS:
+            tokens = int(usage[0]), int(usage[1])
+            if (cost := prices.of_tokens(spec, *tokens)) <= money.MAX_PRICE * money.UNIT:
+                yield reply._replace(cost=cost, tokens=tokens)
+                return
+        yield reply
+        raise RunError(
+            f"{spec.name!r} reports a usage of {usage[0]:,.0f} tokens read and {usage[1]:,.0f} written for the task "
+            f"{self._terms.tasks[task]!r}, which cannot be true. The reply is kept, and is counted at its reserve. "
+            "Check the server and your bill, and run again."
         )
 
+    def _lost(self, cause: str, remedy: str) -> Problem:
+        return Problem(Failure.LOST, cause, remedy, 1 + self._spec.retries)
 
-def _refused_parameter(status: int, words: str, dropped: frozenset[str]) -> str | None:
-    if status not in (400, 403, 422, 500, 501):
-        return None
-    named = [name for name, pattern in _OPTIONAL.items() if pattern.search(words)]
-    # Some servers do not say what they dislike, and most often it is the log-probabilities.
-    return next((name for name in named + ["logprobs"] * (status in (400, 422)) if name not in dropped), None)
+    def _cause(self, response: Response) -> str:
+        status = f"status {response.status}" if response.status else "no answer"
+        return f"{self._url} gives {status} ({quoted(response.text, self._key)})"
 
 
-def _retry_after(response: httpx.Response) -> float:
-    value = response.headers.get("Retry-After", "")
-    if re.fullmatch(r"\d+(\.\d+)?", value):
-        return float(value)
-    with suppress(ValueError):
-        return float(parsedate_to_datetime(value).timestamp() - time.time())
-    return 0
+def _has_run(completion: Completion) -> bool:
+    """Whether the model did any work, which is then billed."""
+    if completion.error_status is not None:
+        return completion.usage is not None
+    return bool(completion.has_message or completion.usage or completion.cut_off or completion.refusal)
+
+
+def _free(problem: Problem) -> Reply:
+    return Reply(OPEN, cost=0, problem=problem)
