@@ -53,9 +53,9 @@ def test_the_page_fits_and_keeps_names_as_text(show):
         assert name in page.locator("th").all_text_contents()
 
 
-def test_a_comparison_opens_with_its_result_and_tells_its_rows_apart(show):
+def test_a_comparison_opens_with_its_result_and_tells_its_rows_apart(show, tmp_path):
     page = show("--policy", "majority", "--policy", "adaptive", "--max-error", "1%", "--runs", "1")
-    assert page.title().endswith("answers.csv, at 1% or 10% error · labelsure")
+    assert page.title() == f"Replay of {tmp_path.name}/answers.csv, at 1% or 10% error · labelsure"
     first = page.locator("p").first
     assert re.search(r"adaptive saved [\d.]+% at the 1% target.* held in every run\.$", first.inner_text())
     assert first.evaluate("text => text.getBoundingClientRect().bottom") < 700

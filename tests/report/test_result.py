@@ -23,18 +23,14 @@ def sentence(*all_series, expert_price=1):
 
 
 @pytest.mark.parametrize(
-    ("cost", "expert_price", "words"),
-    [
-        (25, 1, "saved 75.0%"),
-        (0.001, 1, "saved 99.9%"),
-        (100, 1, "saved nothing"),
-        (112, 1, "cost 12.0% more"),
-        (3, 0, "cost 3.00 more"),
-    ],
+    ("cost", "words"), [(25, "saved 75.0%"), (0.001, "saved 99.9%"), (100, "saved nothing"), (112, "cost 12.0% more")]
 )
-def test_the_saving_is_stated_also_when_there_is_none(cost, expert_price, words):
-    said = sentence(series(cost, [0]), expert_price=expert_price)
-    assert said.startswith(f"Compared with the expert alone, adaptive {words},")
+def test_the_saving_is_stated_also_when_there_is_none(cost, words):
+    assert sentence(series(cost, [0])).startswith(f"Compared with the expert alone, adaptive {words},")
+
+
+def test_a_free_expert_leaves_only_the_cost_to_state():
+    assert "nothing is saved: adaptive cost 3.00," in sentence(series(3, [0]), expert_price=0)
 
 
 @pytest.mark.parametrize(

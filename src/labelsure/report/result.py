@@ -30,7 +30,8 @@ def sentence(study: Study) -> str:
         verdict = f"but its promise of {limit} was broken in every run"
     else:
         verdict = f"and its promise of {limit} held in {_of(runs - missed, runs)}"
-    return f"Compared with the expert alone, {policy} {_joined(savings, 'and')}, {verdict}."
+    opening = "Compared with the expert alone," if study.expert_alone else "The expert is free, so nothing is saved:"
+    return f"{opening} {policy} {_joined(savings, 'and')}, {verdict}."
 
 
 def assured(series: Series) -> bool:
@@ -49,11 +50,11 @@ def saving(cost: float, other: float) -> str:
 
 def _against_expert(study: Study, series: Series) -> str:
     cost, alone = float(series.costs.mean()), study.expert_alone
+    if not alone:
+        return f"cost {money.show(cost)}"
     if money.show(cost) == money.show(alone):
         return "saved nothing"
-    if cost < alone:
-        return f"saved {saving(cost, alone)}"
-    return f"cost {cost / alone - 1:,.1%} more" if alone else f"cost {money.show(cost)} more"
+    return f"saved {saving(cost, alone)}" if cost < alone else f"cost {cost / alone - 1:,.1%} more"
 
 
 def _of(some: int, runs: int) -> str:
