@@ -45,12 +45,28 @@ def describe(status: Status, folder: Path) -> str:
     lines = [progress_line(status)]
     if status.reserved:
         lines.append(f"The open requests can cost up to {show(status.reserved)} more.")
-    if status.phase == "done":
-        lines.append(f"The expert alone would cost {show(status.tasks * (status.workers[0].price or 0))}.")
+    if status.expert_alone is not None:
+        lines.append(f"The expert alone would cost {show(status.expert_alone)}.")
     if status.max_strikes:
         lines.append(f"Audit: {status.strikes:,} of {status.max_strikes:,} strikes.")
     lines += ["", columns(["Worker", "Kind", "Price", "Answers", "Waiting", "Cost"], rows, left=2), ""]
-    return "\n".join([*lines, *filter(None, [status.remark]), _next_step(status, folder)])
+    if status.classes and status.max_strikes:
+        lines += [_classes(status), ""]
+    return "\n".join([*lines, *filter(None, [status.remark]), *status.warnings, _next_step(status, folder)])
+
+
+def _classes(status: Status) -> str:
+    rows = [
+        [
+            each.label,
+            f"{each.tasks:,}",
+            *("" if share is None else f"{share:.0%}" for share in (each.recall, each.precision)),
+        ]
+        for each in status.classes_to_show
+    ]
+    hidden = len(status.classes) - len(rows)
+    more = f"\nand {hidden:,} more classes, which `status --json` lists" * bool(hidden)
+    return columns(["Class", "Tasks", "Estimated recall", "Estimated precision"], rows) + more
 
 
 def columns(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> str:
@@ -81,13 +97,15 @@ def _next_step(status: Status, folder: Path) -> str:
         case "budget":
             return f"Stopped by the budget. Raise it in campaign.toml, then: {run}"
         case "expert-limit":
-            budget = "set a budget, or " * (status.budget is None)
+            budget = "set a budget, or " * (status.budget is None and status.has_workers)
             return f"{expert_warning(status)} To agree: {run} --yes. Or {budget}add or invite workers: {serve}"
     return f"Ready for the next round. Next: {run}"
 
 
 def expert_warning(status: Status) -> str:
     wanted, forecast = status.expert_wanted or 0, status.expert_forecast
-    cost = show(wanted * (status.workers[0].price or 0))
+    cost = show(status.expert_cost or 0)
+    if not status.has_workers:
+        return f"No worker is left. Going on would bring the expert to at most {wanted:,} tasks, costing {cost}."
     surprise = f", where the forecast was at most {forecast:,}" if forecast and forecast < wanted else ""
     return f"The next round would bring the expert to {wanted:,} tasks, costing {cost}{surprise}."

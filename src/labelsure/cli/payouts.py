@@ -35,20 +35,27 @@ def payouts(
 
     with LiveCampaign.open(folder) as campaign:
         earlier = payouts.recorded(campaign)
+        payout: Payout | None = None
         if again is not None:
             if not 1 <= again <= len(earlier):
                 raise InputError(f"There is no payout {again}. Recorded so far: {len(earlier)}.")
+            payout = earlier[again - 1]
             if output:
-                payouts.write(campaign, earlier[again - 1], layout, output)
-            print(_statement(earlier[again - 1], f"Payout {again}, recorded earlier. Take care not to pay it twice."))
+                payouts.write(campaign, payout, layout, output)
+            print(_statement(payout, f"Payout {again}, recorded earlier. Take care not to pay it twice."))
         elif output:
             payout = payouts.pay(campaign, layout, output)
             print(_statement(payout, f"Recorded payout {payout.number} in {output}.") if payout else "Nothing is due.")
         else:
-            for payout in earlier:
-                print(f"Payout {payout.number}: {payout.total} {payout.currency}. To see it: --again {payout.number}")
+            for paid in earlier:
+                print(f"Payout {paid.number}: {paid.total} {paid.currency}. To see it: --again {paid.number}")
             due, step = payouts.due(campaign), f"Due now. To record it: {command('payouts', folder)} -o payout.csv"
             print(_statement(due, step) if due.total else "Nothing is due.")
+        if output and payout and layout != Layout.CSV:
+            groups = payouts.payees_by_service(campaign, payout)
+            if others := [name for service, names in groups.items() if service != str(layout) for name in names]:
+                print(f"Not in this file, since {layout} cannot pay their address: {'; '.join(others)}.")
+                print(f"For their part, use --again {payout.number} with another --format.")
 
 
 def _statement(payout: Payout, heading: str) -> str:

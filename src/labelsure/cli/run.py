@@ -19,7 +19,7 @@ def run(
     wait: Annotated[
         bool, typer.Option("--wait", help="Keep going while people answer, until the job is done.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Agree to give the expert far more than was forecast.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Agree to the work for the expert that is held back.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a campaign that was paused.")] = False,
 ) -> None:
     """Start or continue a campaign. It can be stopped at any moment, and nothing recorded is bought again."""
@@ -38,7 +38,7 @@ def run(
                 status = runner.run(wait=wait, watch=Progress(runner.stop))
             if status.phase != "expert-limit" or not (yes or _agrees(status)):
                 break
-            campaign.allow_expert()
+            campaign.allow_expert(status.expert_wanted)
     say("", end="")
     print(describe(status, folder))
     if status.phase != "done":

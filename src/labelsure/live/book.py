@@ -33,9 +33,14 @@ class Book:
         self.imported: set[str] = set()
         self.tokens = Tokens(terms)
         self.payouts: list[records.Paid] = []
+        self.addresses: dict[str, records.Addressed] = {}  # by name
+        self.retired_keys: set[str] = set()
+        self.grace: dict[str, float] = {}  # by name, until the round's answers are acted on
+        self.left_on_screen: set[tuple[int, int]] = set()  # a worker, and their current task when it was withdrawn
         self.invited_at = 0.0  # when the latest bidder was enrolled
         self.active_at: Floats = np.zeros(1)  # per worker, then the expert: when last given work, or last answered
 
+        self._latest: Ints = np.full(1, -1)  # per worker, then the expert: the request that they answered last
         self._name_to_codes: dict[str, list[int]] = {}
         self._worker_to_open: dict[int, Ints] = {}
         self._worker_to_asked: dict[int, Ints] = {}
@@ -48,11 +53,19 @@ class Book:
 
     def note(self, record: records.Record, time: float | Floats) -> None:
         """Keep what the engine's state does not. This comes just before the state applies an event."""
-        if not isinstance(record, records.Paid):
+        if not isinstance(record, records.Paid | records.Addressed | records.Retired):
             self.stopped = record if isinstance(record, records.Stopped) else None
         match record:
             case events.Answered(ids):
-                self.active_at[self.state.requests.rows.worker[ids]] = time
+                workers = self.state.requests.rows.worker[ids]
+                self.active_at[workers], self._latest[workers] = time, ids
+            case events.Withdrawn(ids):
+                rows = self.state.requests.rows
+                for code in np.unique(rows.worker[ids]).tolist():
+                    if (first := self.waiting(code)[0]) in ids:
+                        self.left_on_screen.add((code, int(rows.task[first])))
+            case events.Locked():
+                self.grace = {}
             case events.Requested(workers=workers):
                 self.active_at[workers] = time
                 order = np.argsort(workers, kind="stable")
@@ -64,6 +77,7 @@ class Book:
                     self._worker_to_asked[code] = np.concatenate([self._worker_to_asked.get(code, _NONE), ids])
             case events.Joined():
                 self.active_at = np.insert(self.active_at, -1, time)
+                self._latest = np.insert(self._latest, -1, -1)
             case events.Forecast():
                 self.first_forecast = self.first_forecast or record
             case records.Appointed():
@@ -83,6 +97,12 @@ class Book:
                 self.imported.add(digest)
             case records.Controls():
                 self.controls = record
+            case records.Grace(name, until):
+                self.grace[name] = until
+            case records.Addressed(name):
+                self.addresses[name] = record
+            case records.Retired(digest):
+                self.retired_keys.add(digest)
             case records.Paid():
                 self.payouts.append(record)
             case Metered() | Overran():
@@ -147,6 +167,21 @@ class Book:
         own = [code for code in self.codes(name) if self.workers[code].kind in records.PEOPLE]
         ids = np.concatenate([_NONE, *(self._worker_to_asked.get(code, _NONE) for code in own)])
         return np.compress(self.state.requests.rows.label[ids] >= SKIPPED, ids)
+
+    def last_answered(self, name: str) -> int | None:
+        """The id of a person's latest answer."""
+        if name in self.expert.team:
+            return next(reversed(self._member_to_credits.get(name, [])), None)
+        worker = self.code(name)
+        return None if worker is None or self._latest[worker] < 0 else int(self._latest[worker])
+
+    def check_currency(self, currency: str) -> None:
+        if self.payouts and self.payouts[0].currency != currency:
+            raise InputError(f"Earlier payouts were in {self.payouts[0].currency}. Set currency back to it.")
+
+    @property
+    def has_had_workers(self) -> bool:
+        return any(member.kind != "held" for member in self.members.values())
 
     @property
     def held_by_expert(self) -> int:

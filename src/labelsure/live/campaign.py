@@ -16,7 +16,7 @@ from labelsure.live.book import Book
 from labelsure.live.config import Config
 from labelsure.live.folder import CONFIG, LEDGER, LINK
 from labelsure.live.held import Held
-from labelsure.live.inputs import read_terms
+from labelsure.live.inputs import settle_terms
 from labelsure.live.ledger import Ledger, schema
 from labelsure.live.records import PEOPLE, Stopped
 from labelsure.live.session import Change, Session
@@ -30,6 +30,7 @@ class LiveCampaign:
     def __init__(self, folder: Path, session: Session) -> None:
         self.folder = folder
         self.notes: list[str] = []  # for the user, on the files that were read
+        self.refusal: str | None = None  # why campaign.toml, as it is saved, is not followed
         self._session = session
         self._config_time = (folder / CONFIG).stat().st_mtime_ns
 
@@ -70,11 +71,15 @@ class LiveCampaign:
         return self._session.writing()
 
     def reload(self) -> None:
-        """Follow campaign.toml if it was saved again. A change that is refused is reported once."""
+        """Follow campaign.toml if it was saved again. A refusal is raised once, and kept in `refusal`."""
         path = self.folder / CONFIG
         if path.exists() and (saved := path.stat().st_mtime_ns) != self._config_time:
-            self._config_time = saved
-            self._follow(Config.read(self.folder))
+            self._config_time, self.refusal = saved, None
+            try:
+                self._follow(Config.read(self.folder))
+            except InputError as error:
+                self.refusal = f"The change to {CONFIG} is not used. {error}"
+                raise
 
     def advance(self, *, eager: bool = False) -> None:
         """Expire overdue requests, and plan the next round if none is open. `eager` waits for no more bids."""
@@ -82,15 +87,15 @@ class LiveCampaign:
             book, engine, hours = change.book, change.engine, self.config.expire_hours
             if not book.controls.paused:
                 _expire(change, time.time() - 3600 * hours)
-            if progress.phase(book, 0 if eager else hours) == Phase.READY:
-                for spec in prices.metered(self.config):
-                    if (worker := book.current(spec)) is not None:
-                        engine.set_price(worker, prices.posted(book, spec))
-                engine.expert_limit = consent.expert_limit(book)
-                engine.leftover_limit = consent.leftover_limit(change, self.config)
-                engine.ask()
-                if engine.stopped:
-                    change.record(Stopped(engine.stopped.value, engine.expert_wanted))
+            if time.time() < max(book.grace.values(), default=0):
+                return
+            match progress.phase(book, 0 if eager else hours):
+                case Phase.READY:
+                    self._plan(change)
+                case Phase.NO_WORKERS if consent.nobody_is_left(change):
+                    change.record(Stopped(Stop.EXPERT_LIMIT.value, progress.expert_wanted(book) or 0))
+                case Phase.DONE:
+                    engine.lock()
 
     def pause(self, paused: bool = True) -> None:
         """Make no new requests or calls, and let none expire. Answers are still taken."""
@@ -98,13 +103,16 @@ class LiveCampaign:
             if paused != change.book.controls.paused:
                 change.record(replace(change.book.controls, paused=paused))
 
-    def allow_expert(self) -> None:
-        """Agree to the work for the expert that the phase EXPERT_LIMIT asks about, or to do without workers."""
+    def allow_expert(self, most: int | None = None) -> bool:
+        """Agree to the expert's work that is held back, and say whether any was. `most` is the total that was shown."""
         with self.writing() as change:
-            book = change.book
-            if book.stopped or not book.members:
-                wanted = book.stopped.expert_wanted if book.stopped else len(book.terms.tasks)
-                change.record(replace(book.controls, expert_tasks=wanted))
+            wanted = progress.expert_wanted(change.book)
+            if wanted is None:
+                return False
+            if most is not None and wanted > most:
+                raise InputError(f"The expert would now get {wanted:,} tasks, not {most:,}. Look at the cost again.")
+            change.record(replace(change.book.controls, expert_tasks=wanted))
+            return True
 
     def expect_invitees(self) -> None:
         """From now on a job with no worker waits for one, and does not go to the expert."""
@@ -126,7 +134,7 @@ class LiveCampaign:
 
     def status(self) -> Status:
         with self.reading() as book:
-            return progress.summarise(book, self.config.expire_hours)
+            return progress.summarise(book, self.config)
 
     def worst_case(self) -> float:
         """The most that the whole job can cost."""
@@ -149,13 +157,25 @@ class LiveCampaign:
                 raise InputError(f"{path} is {taken[path.resolve()]}. Choose another name.")
             taken[path.resolve()] = "named for two outputs"
 
+    def _plan(self, change: Change) -> None:
+        book, engine = change.book, change.engine
+        for spec in prices.metered(self.config):
+            if (worker := book.current(spec)) is not None:
+                engine.set_price(worker, prices.posted(book, spec))
+        engine.expert_limit = consent.expert_limit(book)
+        engine.leftover_limit = consent.leftover_limit(change, self.config)
+        engine.ask()
+        if engine.stopped:
+            change.record(Stopped(engine.stopped.value, engine.expert_wanted))
+
     def _follow(self, config: Config) -> None:
-        terms = read_terms(self.folder, config)
+        begun = None
         if self.ledger.has_begun():
             with self.reading() as book:
-                book.terms.check_same(terms)
-                terms = book.terms  # whose order gives the codes
-        elif terms.image:
+                begun = book.terms
+        terms, notes = settle_terms(self.folder, config, begun)
+        self.notes += [note for note in notes if note not in self.notes]
+        if begun is None and terms.image:
             for task in range(len(terms.tasks)):
                 terms.image_source(task, self.folder)
         held = [Held.read(self.folder, config, file, terms) for file in config.held]
@@ -165,6 +185,7 @@ class LiveCampaign:
                 connection.execute(schema.campaign.insert(), {"secret": new_secret(), "terms": terms.pack()})
         with self.writing() as change:
             change.book.terms.check_same(terms)  # another runner may have begun first
+            change.book.check_currency(config.currency)
             roster.follow(change, config)
             for answers in held:
                 self.notes += answers.add(change)

@@ -15,6 +15,9 @@ from labelsure.live.session import Change
 
 _JOINED = sa.select(sa.func.count()).where(keys.c.invitation == invitations.c.number).scalar_subquery()
 _OPEN_INVITATIONS = invitations.select().where(~invitations.c.closed, invitations.c.places > _JOINED)
+_CROWD = sa.select(keys.c.name, keys.c.finished, invitations.c.answers_each).where(
+    keys.c.invitation == invitations.c.number
+)
 
 
 def expert_limit(book: Book) -> int | None:
@@ -35,15 +38,27 @@ def leftover_limit(change: Change, config: Config) -> int | None:
     return max(len(book.terms.tasks) // 5, book.controls.expert_tasks)
 
 
+def nobody_is_left(change: Change) -> bool:
+    """Whether it is no use to wait: the job has had workers, and none can join, bid or come back."""
+    book, connection = change.book, change.connection
+    if not book.has_had_workers or connection.execute(_OPEN_INVITATIONS).first():
+        return False
+    finished = {name for name, early, most in connection.execute(_CROWD) if early or len(book.answered(name)) >= most}
+    active = (who.worker for who in book.members.values() if who.active and who.name not in finished)
+    return all(worker is not None and book.presence(worker) == Presence.GONE for worker in active)
+
+
 def _people_may_come(change: Change, config: Config) -> bool:
     book, since = change.book, time.time() - 3600 * config.expire_hours
-    if config.ceiling is not None and not book.members:  # bidders are meant, and none is invited yet
+    if (config.ceiling is not None or book.controls.served) and not book.has_had_workers:  # none is invited yet
         return True
     if book.invited_at > since and any(who.active and who.worker is None for who in book.members.values()):
         return True
     if change.connection.execute(_OPEN_INVITATIONS).first():
         return True
     linked = map(book.members.get, change.connection.scalars(sa.select(keys.c.name)))
-    people = [who.worker for who in linked if who and who.worker is not None]
-    away = any(book.presence(code) == Presence.AWAY and book.active_at[code] > since for code in people)
-    return away or (bool(people) and not book.state.pool.available.any())
+    people = [who for who in linked if who]
+    if book.state.round == 0 and not all(who.listed for who in people):  # the first invitee may just be too dear
+        return True
+    codes = [who.worker for who in people if who.worker is not None]
+    return any(book.presence(code) == Presence.AWAY and book.active_at[code] > since for code in codes)

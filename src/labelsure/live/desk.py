@@ -1,7 +1,8 @@
 """One person's side of a campaign. Nothing here says why a task was asked, or what anyone else answered."""
 
+import time
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,23 @@ from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, OPEN, SKIPPED, WITHDRAWN, Presence
 from labelsure.errors import InputError
 from labelsure.live import roster
+from labelsure.live.book import Book
 from labelsure.live.budget import over_budget
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.records import Credited
+from labelsure.live.records import Credited, Grace
 from labelsure.live.session import Change
+
+Refusal = Literal["teammate", "withdrawn", "budget", "locked"]
+
+_MOST_GRACE = 60  # seconds after an answer, so that nobody can hold a job up by undoing it again and again
+
+
+class NotRecordedError(InputError):
+    """An answer or a correction came too late."""
+
+    def __init__(self, reason: Refusal) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 class Assignment(NamedTuple):
@@ -21,6 +35,12 @@ class Assignment(NamedTuple):
     question: str
     image: str | None  # a URL, or a path within the campaign's folder
     price: float
+
+
+class LastAnswer(NamedTuple):
+    assignment: Assignment
+    label: str | None
+    correctable: bool
 
 
 class Standing(NamedTuple):
@@ -52,34 +72,62 @@ class Desk:
         with self._campaign.reading() as book:
             if book.controls.paused or over_budget(book):
                 return []
-            ids, terms, rows = book.share(self._name), book.terms, book.state.requests.rows
-            ids = (ids if len(ids) else book.waiting(book.code(self._name))[::-1])[:most]
-            return [
-                Assignment(
-                    task,
-                    terms.ask(task),
-                    terms.columns[terms.image][task] or None if terms.image else None,
-                    money.to_float(price),
-                )
-                for task, price in zip(rows.task[ids].tolist(), rows.price[ids].tolist(), strict=True)
-            ]
+            ids = book.share(self._name)[:most]
+            if len(ids) < most:
+                rest = book.waiting(book.code(self._name))[::-1][:most]
+                ids = np.concatenate([ids, rest[~np.isin(rest, ids)]])[:most]
+            return [_assignment(book, request) for request in ids.tolist()]
 
-    def answer(self, task: int, label: str | None, *, late: bool = True) -> bool:
-        """Record a label, or None for a skip, and say whether it was new. The first answer is final.
+    def answer(self, task: int, label: str | None) -> bool:
+        """Record a label, or None for a skip, and say whether it was new. A second answer changes nothing.
 
-        Unless `late`, an answer to a withdrawn request is not recorded.
+        A task that was passed on is still paid if it was the person's current one.
+
+        Raises:
+            NotRecordedError: The answer cannot be paid.
         """
         with self._campaign.writing() as change:
-            book, worker = change.book, change.book.code(self._name)
-            code = SKIPPED if label is None else book.terms.classes.code(label)
-            if code is None:
-                raise InputError(f"That is not a label. Choose from {book.terms.classes}.")
-            asked = worker is not None and 0 <= task < len(book.terms.tasks)
-            if not asked or (ids := book.state.requests.find(np.array([task]), worker or 0))[0] < 0:
-                raise InputError("You were not asked about that task.")
-            if not late and book.state.requests.rows.label[ids[0]] == WITHDRAWN:
-                return False
-            return bool(take_answers(change, self._name, ids, np.array([code], np.int32)))
+            book = change.book
+            code, request = _code(book, label), self._request(book, task)
+            worker, told = int(book.state.requests.rows.worker[request]), book.state.requests.rows.label[request]
+            if told >= SKIPPED and worker == EXPERT and request not in book.answered(self._name):
+                raise NotRecordedError("teammate")
+            if told == WITHDRAWN and (worker, task) not in book.left_on_screen:
+                raise NotRecordedError("withdrawn")
+            try:
+                return bool(take_answers(change, self._name, np.array([request]), code))
+            except InputError:  # its words are for the requester
+                raise NotRecordedError("budget") from None
+
+    def last_answer(self) -> LastAnswer | None:
+        with self._campaign.reading() as book:
+            if (request := book.last_answered(self._name)) is None:
+                return None
+            code = int(book.state.requests.rows.label[request])
+            label = None if code == SKIPPED else book.terms.labels[code]
+            return LastAnswer(_assignment(book, request), label, request >= book.state.locked)
+
+    def correct(self, task: int, label: str | None) -> None:
+        """Replace one of this person's answers, at no further pay.
+
+        Raises:
+            NotRecordedError: Something has been decided from it.
+        """
+        with self._campaign.writing() as change:
+            code, request = _code(change.book, label), self._request(change.book, task)
+            if request not in change.book.answered(self._name):
+                raise InputError("You have not answered that task.")
+            try:
+                change.engine.correct(np.array([request]), code)
+            except InputError:
+                raise NotRecordedError("locked") from None
+
+    def give_grace(self, seconds: float) -> None:
+        """Let nothing be decided from the last answer for so long from now."""
+        with self._campaign.writing() as change:
+            book, worker, last = change.book, change.book.code(self._name), self.last_answer()
+            if worker is not None and last and last.correctable:
+                change.record(Grace(self._name, min(time.time() + seconds, book.active_at[worker] + _MOST_GRACE)))
 
     def bid(self, amount: object) -> None:
         """Place the one bid, the least that is accepted for an answer, and so join. A second changes nothing."""
@@ -98,6 +146,13 @@ class Desk:
                 if (worker := change.book.code(self._name)) is not None:
                     roster.bring_back(change, worker)
 
+    def _request(self, book: Book, task: int) -> int:
+        worker = book.code(self._name)
+        asked = worker is not None and 0 <= task < len(book.terms.tasks)
+        if not asked or (request := int(book.state.requests.find(np.array([task]), worker or 0)[0])) < 0:
+            raise InputError("You were not asked about that task.")
+        return request
+
 
 def take_answers(change: Change, name: str, ids: Ints, labels: Ints) -> int:
     """Record a person's answers, late ones too, and return how many were new."""
@@ -112,3 +167,17 @@ def take_answers(change: Change, name: str, ids: Ints, labels: Ints) -> int:
         if worker == EXPERT:
             change.record(Credited(name, ids[new]))
     return len(new)
+
+
+def _assignment(book: Book, request: int) -> Assignment:
+    terms, rows = book.terms, book.state.requests.rows
+    task = int(rows.task[request])
+    image = terms.columns[terms.image][task] if terms.image else None
+    return Assignment(task, terms.ask(task), image or None, money.to_float(rows.price[request]))
+
+
+def _code(book: Book, label: str | None) -> Ints:
+    code = SKIPPED if label is None else book.terms.classes.code(label)
+    if code is None:
+        raise InputError(f"That is not a label. Choose from {book.terms.classes}.")
+    return np.array([code], np.int32)

@@ -35,10 +35,6 @@ def settle_terms(folder: Path, config: Config, begun: Terms | None) -> tuple[Ter
     return begun or terms, tasks.notes
 
 
-def read_terms(folder: Path, config: Config) -> Terms:
-    return settle_terms(folder, config, None)[0]
-
-
 def task_options(config: Config) -> tables.ReadOptions:
     return tables.ReadOptions(task_column=config.task_column, encoding=config.encoding, shown_columns=config.columns)
 

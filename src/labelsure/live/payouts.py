@@ -1,6 +1,7 @@
 """What people are owed, and files with which to pay them. No money moves here."""
 
-from decimal import Decimal
+from collections.abc import Container
+from decimal import ROUND_DOWN, Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,13 +9,18 @@ import polars as pl
 
 from labelsure import money, tables
 from labelsure.errors import InputError
+from labelsure.live import roster
 from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.config import Config
+from labelsure.live.names import Service, service_of
 from labelsure.live.records import Paid, PayLine
+from labelsure.live.session import Change
 
 _WHOLE_CURRENCIES = {"CLP", "HUF", "ISK", "JPY", "KRW", "TWD", "VND"}  # paid without cents
 _PAYPAL_ROWS = 5000
+_PROLIFIC_CURRENCIES = "GBP", "USD"
+_WHERE = "on the overview page, or under [pay_to] in campaign.toml."
 
 
 class Payout(NamedTuple):
@@ -27,15 +33,41 @@ class Payout(NamedTuple):
         return self.rounded(sum(line.amount for line in self.lines))
 
     def rounded(self, units: int) -> Decimal:
-        return money.to_decimal(units).quantize(_smallest_coin(self.currency))
+        return payable(money.to_decimal(units), self.currency)
+
+    def only(self, names: Container[str]) -> "Payout":
+        """The same payout with nothing for anyone else. Each line keeps its place, and so its reference."""
+        return self._replace(lines=[line if line.name in names else line._replace(amount=0) for line in self.lines])
+
+    @property
+    def payees(self) -> list[str]:
+        return [line.name for line in self.lines if line.amount]
+
+
+def payable(amount: Decimal, currency: str) -> Decimal:
+    """An amount less its fraction of a cent."""
+    return amount.quantize(_smallest_coin(currency), ROUND_DOWN)
+
+
+def suits_prolific(currency: str) -> bool:
+    return currency in _PROLIFIC_CURRENCIES
+
+
+def payees_by_service(campaign: LiveCampaign, payout: Payout) -> dict[Service | None, list[str]]:
+    """Whom each service's file pays. Those under None are in neither."""
+    groups: dict[Service | None, list[str]] = {"paypal": [], "prolific": [], None: []}
+    with campaign.reading() as book:
+        for name in payout.payees:
+            service = service_of(roster.address(book, campaign.config, name))
+            groups[service if service != "prolific" or suits_prolific(payout.currency) else None].append(name)
+    return groups
 
 
 def due(campaign: LiveCampaign) -> Payout:
     """What the next payout would be."""
     with campaign.reading() as book:
         config = campaign.config
-        if book.payouts and (currency := book.payouts[0].currency) != config.currency:
-            raise InputError(f"Earlier payouts were in {currency}. Set currency back to it.")
+        book.check_currency(config.currency)
         earlier: dict[str, list[PayLine]] = {}
         for line in (PayLine(*line) for payout in book.payouts for line in payout.lines):
             earlier.setdefault(line.name, []).append(line)
@@ -50,8 +82,14 @@ def record(campaign: LiveCampaign, layout: str = "csv") -> Payout | None:
         if not payout.total:
             return None
         table(campaign, payout, layout)
-        change.record(Paid(payout.currency, payout.lines))
+        enter(change, payout)
         return payout
+
+
+def enter(change: Change, payout: Payout) -> None:
+    """Record a payout that was due at some time since the last."""
+    if payout.total:
+        change.record(Paid(payout.currency, payout.lines))
 
 
 def pay(campaign: LiveCampaign, layout: str, path: Path) -> Payout | None:
@@ -82,11 +120,11 @@ def recorded(campaign: LiveCampaign) -> list[Payout]:
 
 
 def table(campaign: LiveCampaign, payout: Payout, layout: str) -> pl.DataFrame:
-    """The rows of a payout file: "csv", or "paypal" or "prolific", which take them without a header."""
+    """The rows of a payout file: "csv" has everyone. "paypal" and "prolific" have those whom that service can pay."""
     with campaign.reading() as book:
         reference = f"{book.commitment[:8]}-{payout.number}"
         # A later address wins, so that a mistyped one can be mended.
-        addresses = [_address(book, campaign.config, line.name) for line in payout.lines]
+        addresses = [roster.address(book, campaign.config, line.name) for line in payout.lines]
     frame = pl.DataFrame(
         {
             "worker": [line.name for line in payout.lines],
@@ -102,11 +140,24 @@ def table(campaign: LiveCampaign, payout: Payout, layout: str) -> pl.DataFrame:
     if layout == "csv":
         return frame
     frame = frame.filter([line.amount > 0 for line in payout.lines])
-    if missing := frame.filter(pl.col("pay_to").is_null())["worker"].to_list():
-        what = "PayPal address" if layout == "paypal" else "Prolific id"
-        raise InputError(f"Give the {what} of {', '.join(missing)} under [pay_to] in campaign.toml.")
-    if layout == "prolific":
-        return frame.select("pay_to", "amount")
+    frame = frame.with_columns(service=pl.Series(list(map(service_of, frame["pay_to"])), dtype=pl.String))
+    return _for_prolific(frame, payout.currency) if layout == "prolific" else _for_paypal(frame)
+
+
+def _for_prolific(frame: pl.DataFrame, currency: str) -> pl.DataFrame:
+    if not suits_prolific(currency):
+        raise InputError(f"Prolific pays in pounds or dollars, and would read {currency} as those. Use the format csv.")
+    if (frame := frame.filter(service="prolific")).is_empty():
+        raise InputError(f"Nobody in this payout has a Prolific id, of 24 letters and digits. Give those {_WHERE}")
+    # One who joined two invitations has two lines.
+    return frame.group_by("pay_to", maintain_order=True).agg(pl.col("amount").cast(pl.Decimal(scale=2)).sum())
+
+
+def _for_paypal(frame: pl.DataFrame) -> pl.DataFrame:
+    if missing := frame.filter(pl.col("service").is_null())["worker"].to_list():
+        raise InputError(f"Give the PayPal address of {'; '.join(missing)} {_WHERE}")
+    if (frame := frame.filter(service="paypal")).is_empty():
+        raise InputError("Everyone in this payout has a Prolific id, which PayPal cannot pay. Use the format prolific.")
     if len(frame) > _PAYPAL_ROWS:
         raise InputError(f"PayPal takes {_PAYPAL_ROWS:,} rows in a file. Use the format csv, and split it.")
     return frame.select("pay_to", "amount", "currency", "reference", note=pl.lit("Labelling"), wallet=pl.lit("PAYPAL"))
@@ -120,10 +171,6 @@ def _line(book: Book, config: Config, name: str, earlier: list[PayLine]) -> PayL
     carried = owed % money.to_units(_smallest_coin(config.currency))
     answers, earned = len(done) - sum(line.answers for line in earlier), total - sum(line.earned for line in earlier)
     return PayLine(name, answers, earned, owed - carried, carried)
-
-
-def _address(book: Book, config: Config, name: str) -> str | None:
-    return config.pay_to.get(name) or (book.members[name].pay_to if name in book.members else None)
 
 
 def _smallest_coin(currency: str) -> Decimal:

@@ -5,12 +5,15 @@ import time
 import numpy as np
 
 from labelsure import money
-from labelsure.codes import EXPERT, SKIPPED, Presence, Purpose
+from labelsure.codes import EXPERT, SKIPPED, Purpose, Settled
 from labelsure.engine import Stop
+from labelsure.engine.classes import class_qualities, poor_classes
+from labelsure.live import prices
 from labelsure.live.book import Book
 from labelsure.live.budget import over_budget
 from labelsure.live.config import Config
-from labelsure.live.status import Phase, Status, WorkerStatus
+from labelsure.live.status import ClassStatus, Phase, Status, WorkerStatus
+from labelsure.target import unlabelled_tasks
 
 
 def settled(book: Book) -> int:
@@ -22,7 +25,7 @@ def settled(book: Book) -> int:
 
 def phase(book: Book, expire_hours: float) -> Phase:
     if not book.state.open and settled(book) == book.state.job.tasks:
-        return Phase.DONE
+        return Phase.READY if book.grace else Phase.DONE
     if book.controls.paused:
         return Phase.PAUSED
     if over_budget(book):
@@ -31,30 +34,51 @@ def phase(book: Book, expire_hours: float) -> Phase:
         return Phase.WAITING
     if book.stopped:
         return Phase.BUDGET if book.stopped.reason == Stop.BUDGET.value else Phase.EXPERT_LIMIT
-    return Phase.NO_WORKERS if _workers_expected(book, expire_hours) else Phase.READY
+    return Phase.NO_WORKERS if lacks_workers(book) or _bids_expected(book, expire_hours) else Phase.READY
 
 
-def _workers_expected(book: Book, expire_hours: float) -> bool:
-    """A policy that finds no worker leaves every task to the expert, so it must not meet a pool that is filling."""
+def lacks_workers(book: Book) -> bool:
+    """A policy that finds no worker leaves the rest to the expert, so it is not consulted until that is agreed."""
+    meant = book.has_had_workers or (book.controls.served and not book.imported)
+    return meant and not book.state.pool.available.any() and _is_work_for_workers(book)
+
+
+def expert_wanted(book: Book) -> int | None:
+    """The expert's total of tasks to which the requester is asked to agree, if there is such a question."""
+    if lacks_workers(book):
+        return _expert_at_most(book)
+    stopped = book.stopped
+    return stopped.expert_wanted if stopped and stopped.reason == Stop.EXPERT_LIMIT.value else None
+
+
+def _bids_expected(book: Book, expire_hours: float) -> bool:
+    early = book.state.round == 0 and time.time() < book.invited_at + 3600 * expire_hours
+    return (
+        early and any(who.active and who.worker is None for who in book.members.values()) and _is_work_for_workers(book)
+    )
+
+
+def _is_work_for_workers(book: Book) -> bool:
     state = book.state
-    if not state.undecided.any() or state.standing.void_from is not None:
-        return False
-    active = [member for member in book.members.values() if member.active]
-    unheard = any(member.worker is None for member in active)
-    if unheard and state.round == 0 and time.time() < book.invited_at + 3600 * expire_hours:
-        return True
-    away = any(member.worker is not None and book.presence(member.worker) == Presence.AWAY for member in active)
-    uninvited = book.controls.served and not (book.members or book.imported or book.controls.expert_tasks)
-    return not state.pool.available.any() and (unheard or away or uninvited)
+    agreed = book.controls.expert_tasks >= _expert_at_most(book)
+    return bool(state.undecided.any()) and state.standing.void_from is None and not agreed
 
 
-def summarise(book: Book, config: Config | float) -> Status:
-    state, now = book.state, phase(book, config.expire_hours if isinstance(config, Config) else config)
+def _expert_at_most(book: Book) -> int:
+    return int((book.state.delivered()[0] != Settled.RELEASED).sum())
+
+
+def summarise(book: Book, config: Config) -> Status:
+    state, now = book.state, phase(book, config.expire_hours)
+    wanted = expert_wanted(book) if now in (Phase.NO_WORKERS, Phase.EXPERT_LIMIT) else None
+    alone = prices.expert_alone(book, config) if wanted or now == Phase.DONE else 0
+    unlabelled, qualities = int((state.expert_labels == SKIPPED).sum()), class_qualities(state)
     return Status(
         phase=now,
         assured=now == Phase.DONE and state.job.audited,
         tasks=state.job.tasks,
         settled=settled(book),
+        unlabelled=unlabelled,
         round=state.round,
         spent=money.to_float(state.spent),
         reserved=money.to_float(state.reserved),
@@ -63,10 +87,18 @@ def summarise(book: Book, config: Config | float) -> Status:
         strikes=state.standing.strikes,
         max_strikes=state.plan.strikes if state.plan else None,
         expert_forecast=book.first_forecast.expert_tasks if book.first_forecast else None,
-        expert_wanted=book.stopped.expert_wanted if book.stopped and now == Phase.EXPERT_LIMIT else None,
+        expert_wanted=wanted,
+        expert_cost=None if wanted is None else money.to_float(alone * wanted // state.job.tasks),
+        expert_alone=money.to_float(alone) if now == Phase.DONE else None,
         remark=state.remark,
+        warnings=list(filter(None, [unlabelled_tasks(unlabelled), poor_classes(book.terms.labels, qualities)])),
         commitment=book.commitment,
         workers=_workers(book),
+        classes=[
+            ClassStatus(label, quality.delivered, quality.recall, quality.precision, quality.poor)
+            for label, quality in zip(book.terms.labels, qualities, strict=True)
+            if quality.delivered
+        ],
     )
 
 

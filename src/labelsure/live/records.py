@@ -68,6 +68,30 @@ class Stopped:
     expert_wanted: int
 
 
+@dataclass(frozen=True)
+class Grace:
+    """Nothing is decided before this time, so that a person can still undo their last answer."""
+
+    name: str
+    until: float
+
+
+@dataclass(frozen=True)
+class Addressed:
+    """A person is paid at `pay_to`, for as long as campaign.toml gives `listed` for them."""
+
+    name: str
+    pay_to: str | None
+    listed: str | None
+
+
+@dataclass(frozen=True)
+class Retired:
+    """The key with this hash was replaced or revoked, and never works again."""
+
+    digest: str
+
+
 class PayLine(NamedTuple):
     """One person's part of a payout, in money units."""
 
@@ -84,4 +108,18 @@ class Paid:
     lines: Sequence[Sequence[Any]]  # each a `PayLine`
 
 
-Record: TypeAlias = Event | Appointed | Enrolled | Credited | Imported | Controls | Stopped | Paid | Metered | Overran
+Record: TypeAlias = (
+    Event
+    | Appointed
+    | Enrolled
+    | Credited
+    | Imported
+    | Controls
+    | Stopped
+    | Grace
+    | Addressed
+    | Retired
+    | Paid
+    | Metered
+    | Overran
+)

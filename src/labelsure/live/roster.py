@@ -5,10 +5,11 @@ from dataclasses import replace
 from labelsure.codes import EXPERT, Presence
 from labelsure.errors import InputError
 from labelsure.live import prices
+from labelsure.live.book import Book
 from labelsure.live.config import Config
 from labelsure.live.expert import appoint
 from labelsure.live.names import check_address, check_name
-from labelsure.live.records import PEOPLE, Enrolled
+from labelsure.live.records import PEOPLE, Addressed, Enrolled
 from labelsure.live.session import Change
 from labelsure.live.specs import Spec
 
@@ -22,6 +23,9 @@ def follow(change: Change, config: Config) -> None:
     appoint(change, config)
     for spec in config.workers:
         _enrol(change, spec)
+    for old in list(change.book.addresses.values()):
+        if (listed_now := config.pay_to.get(old.name)) != old.listed:
+            change.record(Addressed(old.name, address(change.book, config, old.name), listed_now))
 
 
 def add(change: Change, name: str, price: int | None, pay_to: str | None = None) -> None:
@@ -33,6 +37,20 @@ def add(change: Change, name: str, price: int | None, pay_to: str | None = None)
     worker = None if price is None else change.engine.join(price, slow=True)
     identity = "bidder" if price is None else "person"
     change.record(Enrolled(name, "person", identity, worker, listed=False, pay_to=pay_to))
+
+
+def address(book: Book, config: Config, name: str) -> str | None:
+    """Where a person is paid. The latest word counts, whether it was given on a page or in campaign.toml."""
+    listed, edit, member = config.pay_to.get(name), book.addresses.get(name), book.members.get(name)
+    if edit and (edit.listed == listed or not listed):
+        return edit.pay_to
+    return listed or (member.pay_to if member else None)
+
+
+def set_address(change: Change, config: Config, name: str, pay_to: str) -> None:
+    if name not in change.book.people() and not (name in change.book.members and change.book.code(name) is None):
+        raise InputError(f"No person in this campaign is named {name!r}. The overview lists the names.")
+    change.record(Addressed(name, check_address(pay_to), config.pay_to.get(name)))
 
 
 def dismiss(change: Change, name: str) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 from labelsure.errors import needs_extra
 from labelsure.live.folder import LEDGER, read_settings
 
+_CLASSES_SHOWN = 10
 _SECONDS_FRESH = 2  # a running campaign writes its summary every second
 _SUMMARY = "SELECT CAST(status AS TEXT), time, event = (SELECT max(number) FROM events) FROM summary"
 
@@ -40,11 +41,23 @@ class WorkerStatus:
 
 
 @dataclass(frozen=True)
+class ClassStatus:
+    """Recall and precision are estimated from the audit."""
+
+    label: str
+    tasks: int  # that are settled with this label
+    recall: float | None
+    precision: float | None
+    poor: bool
+
+
+@dataclass(frozen=True)
 class Status:
     phase: Phase
     assured: bool
     tasks: int
     settled: int
+    unlabelled: int  # settled with no label, since the expert skipped them
     round: int
     spent: float
     reserved: float  # the most that the open requests can cost
@@ -53,19 +66,39 @@ class Status:
     strikes: int
     max_strikes: int | None
     expert_forecast: int | None
-    expert_wanted: int | None  # in the phase EXPERT_LIMIT
+    expert_wanted: int | None  # the expert's total of tasks, if the requester can agree to it
+    expert_cost: float | None  # of those
+    expert_alone: float | None  # once it is done: what the job would cost with no worker
     remark: str | None  # the policy's
+    warnings: list[str]  # on tasks with no label, and poor classes
     commitment: str  # the SHA-256 of the audit's secret
     workers: list[WorkerStatus]
+    classes: list[ClassStatus]
+
+    @property
+    def has_workers(self) -> bool:
+        return any(worker.presence == "here" and not worker.expert for worker in self.workers)
+
+    @property
+    def classes_to_show(self) -> list[ClassStatus]:
+        """Those that most need watching: the poor ones, and then the smallest."""
+        return sorted(self.classes, key=lambda each: (not each.poor, each.tasks))[:_CLASSES_SHOWN]
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"workers": [vars(worker) for worker in self.workers]}
+        return vars(self) | {"workers": list(map(vars, self.workers)), "classes": list(map(vars, self.classes))}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Status":
         workers = [WorkerStatus(**worker) for worker in fields["workers"]]
         forecast = fields["forecast"] and tuple(fields["forecast"])
-        fields = {**fields, "phase": Phase(fields["phase"]), "forecast": forecast, "workers": workers}
+        classes = [ClassStatus(**each) for each in fields["classes"]]
+        fields = {
+            **fields,
+            "phase": Phase(fields["phase"]),
+            "forecast": forecast,
+            "workers": workers,
+            "classes": classes,
+        }
         return cls(**fields)
 
 
@@ -93,6 +126,7 @@ def read_status(folder: Path) -> Status | None:
 def _from_summary(file: Path) -> Status | None:
     """The usual case, without SQLAlchemy, whose import would take longer than all the rest."""
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=rw", uri=True)) as database:
+        database.execute("PRAGMA fullfsync = ON")  # as the ledger does: the last connection to close writes to the file
         return _if_fresh(database.execute(_SUMMARY).fetchone())
     return None
 

@@ -6,10 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from labelsure.errors import InputError
 from labelsure.web import downloads, forms
 from labelsure.web.overview import Overview
+from labelsure.web.reception import Refusal
 from labelsure.web.site import Caller, site_of
-from labelsure.web.workroom import Work
+from labelsure.web.work import Work
 
 router = APIRouter(prefix="/api")
 
@@ -36,7 +38,7 @@ class NewKey:
 
 @router.post("/answer", tags=["worker"])
 async def answer(form: forms.Answer, caller: Worker) -> Work:
-    """Record an answer and get the next task. The first answer to a task is final, so a repeat changes nothing."""
+    """Record an answer and get the next task. A second answer to a task changes nothing: use `correct`."""
     return await caller.answer(form)
 
 
@@ -44,6 +46,19 @@ async def answer(form: forms.Answer, caller: Worker) -> Work:
 async def work(caller: Worker, wait: bool = False) -> Work:
     """Get your task, price and earnings. With `wait` and no task, the reply waits up to 3 seconds for one."""
     return await caller.look(wait)
+
+
+@router.post("/undo", tags=["worker"])
+def undo(caller: Worker) -> Work:
+    """Get the task of your last answer again, if `last.may_undo`. The round then waits a little for `correct`."""
+    return caller.site.workroom.undo(caller.holder.name)
+
+
+@router.post("/correct", tags=["worker"])
+def correct(form: forms.Answer, caller: Worker) -> Work:
+    """Replace an answer that has not been used yet. It is paid once."""
+    workroom, name = caller.site.workroom, caller.holder.name
+    return workroom.look(name, workroom.correct(name, form))
 
 
 @router.post("/bid", tags=["worker"])
@@ -60,7 +75,7 @@ def finish(caller: Worker) -> Work:
 
 @router.get("/image/{task}", tags=["worker"], response_class=Response)
 def image(task: int, caller: Worker) -> Response:
-    """Get the image of your current task."""
+    """Get the image of your current task, or of your last."""
     return caller.image(task)
 
 
@@ -68,7 +83,11 @@ def image(task: int, caller: Worker) -> Response:
 def join(form: forms.Join, request: Request, bearer: _Bearer) -> NewKey:
     """Exchange an open invitation's key for a worker's."""
     site, key = site_of(request), bearer.credentials
-    return NewKey(site.keys.join(key, site.invitation(key), form))
+    admitted = site.reception.join(key, site.invitation(key), form)
+    if isinstance(admitted, Refusal):
+        code = f" Your completion code is {admitted.completion_code}." * bool(admitted.completion_code)
+        raise InputError(f"{admitted.text}.{code}")
+    return NewKey(admitted)
 
 
 @router.get("/overview", tags=["requester"])
@@ -117,9 +136,9 @@ def pause(form: forms.Pause, caller: Requester) -> None:
 
 
 @router.post("/allow-expert", tags=["requester"], status_code=204)
-def allow_expert(caller: Requester) -> None:
-    """Agree to the work for the expert that the phase `expert-limit` holds back, or to do without workers."""
-    caller.site.campaign.allow_expert()
+def allow_expert(caller: Requester, form: forms.AllowExpert | None = None) -> None:
+    """Agree to the work for the expert that `expert_wanted` and `expert_cost` give. It cannot be taken back."""
+    caller.allow_expert(form or forms.AllowExpert(tasks=None))
 
 
 @router.get("/export/{file}", tags=["requester"], response_class=Response)
@@ -128,13 +147,19 @@ def export(file: downloads.File, caller: Requester) -> Response:
     return downloads.export(caller.site.campaign, file)
 
 
+@router.post("/address", tags=["requester"], status_code=204)
+def address(form: forms.Address, caller: Requester) -> None:
+    """Set where a person is paid, in the files of earlier payouts too."""
+    caller.set_address(form)
+
+
 @router.post("/pay", tags=["requester"], status_code=204)
 def pay(form: forms.Pay, caller: Requester) -> None:
     """Record what is due as a payout. No money is moved."""
-    downloads.record_payout(caller.site.campaign, form.number)
+    downloads.record_payout(caller.site, form)
 
 
 @router.get("/payouts/{number}/{layout}", tags=["requester"], response_class=Response)
-def payout(number: int, layout: downloads.Layout, caller: Requester) -> Response:
-    """Get the file of a recorded payout."""
-    return downloads.payout(caller.site, number, layout)
+def payout(number: int, layout: downloads.Layout, caller: Requester, invitation: int | None = None) -> Response:
+    """Get the file of a recorded payout. `invitation` narrows it to those who joined by that one, or by none if 0."""
+    return downloads.payout(caller.site, number, layout, invitation)

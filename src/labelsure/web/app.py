@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from labelsure.errors import InputError
 from labelsure.live.ledger import LedgerError
-from labelsure.web import api, pages, requester_pages, worker_pages
+from labelsure.web import api, join_pages, pages, requester_pages, worker_pages
 from labelsure.web.guard import MOST_BYTES, Guard
 from labelsure.web.site import Site
 
@@ -29,7 +29,7 @@ def make_app(site: Site, report: Callable[[str], None]) -> FastAPI:
     )
     app.state.site = site
     app.add_middleware(Guard, url=site.url)
-    for routes in api, worker_pages, requester_pages, pages:
+    for routes in api, worker_pages, join_pages, requester_pages, pages:
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("labelsure.web", "static")]))
 
@@ -39,13 +39,13 @@ def make_app(site: Site, report: Callable[[str], None]) -> FastAPI:
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> Response:
-        return _reply(request, 400, str(error))
+        return await _bad_input(request, 400, str(error))
 
     @app.exception_handler(ValidationError)
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError | ValidationError) -> Response:
         problems = (f"{problem['loc'][-1]}: {problem['msg']}." for problem in error.errors()[:5])
-        return _reply(request, 422, " ".join(problems).encode(errors="replace").decode())
+        return await _bad_input(request, 422, " ".join(problems).encode(errors="replace").decode())
 
     @app.exception_handler(LedgerError)
     async def not_recorded(request: Request, error: LedgerError) -> Response:
@@ -55,10 +55,13 @@ def make_app(site: Site, report: Callable[[str], None]) -> FastAPI:
     return app
 
 
+async def _bad_input(request: Request, status: int, message: str) -> Response:
+    return await requester_pages.form_again(request, status, message) or _reply(request, status, message)
+
+
 def _reply(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status, headers)
-    page = pages.render("problem", message=message, can_return=status != 401)
-    page.status_code = status
+    page = pages.render("problem", status, message=message, needs_link=status == 401)
     page.headers.update(headers or {})
     return page

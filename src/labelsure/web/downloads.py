@@ -8,6 +8,7 @@ from labelsure.errors import InputError
 from labelsure.live import payouts
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.export import Export
+from labelsure.web import forms
 from labelsure.web.site import Site
 
 File = Literal["labels.csv", "certificate.json", "answers.csv"]
@@ -21,28 +22,40 @@ def export(campaign: LiveCampaign, file: File) -> Response:
     return _attachment(file, (delivered.labels() if file == "labels.csv" else delivered.answers()).write_csv())
 
 
-def record_payout(campaign: LiveCampaign, number: int) -> None:
-    """Record what is due, unless this payout has been recorded since it was shown."""
-    with campaign.writing() as change:
-        if number > len(change.book.payouts) + 1:
-            raise InputError(f"The next payout is number {len(change.book.payouts) + 1}, not {number}.")
-        if number > len(change.book.payouts):
-            payouts.record(campaign)
+def record_payout(site: Site, form: forms.Pay) -> None:
+    """Record what was shown as due, though more may have been earned since. A repeat changes nothing."""
+    with site.campaign.writing() as change:
+        recorded, due = payouts.recorded(site.campaign), payouts.due(site.campaign)
+        if not 1 <= form.number <= due.number:
+            raise InputError(f"The next payout is number {due.number}, not {form.number}.")
+        if form.number < due.number:
+            if form.total not in (None, total := recorded[form.number - 1].total):
+                raise InputError(f"Payout {form.number} is recorded already, with {total}. Look at the overview again.")
+            return
+        versions = (
+            each for each in (due, *site.overseer.shown) if (each.number, each.currency) == (due.number, due.currency)
+        )
+        shown = next((each for each in versions if form.total in (None, each.total)), None)
+        if shown is None:
+            raise InputError(
+                f"{due.total} is due now, not {form.total}. Nothing is recorded. Look at the overview again."
+            )
+        payouts.enter(change, shown)
 
 
-def payout(site: Site, number: int, layout: Layout) -> Response:
-    """The layout "crowd" is Prolific's, for only those who joined by an open invitation: it refuses anyone else."""
+def payout(site: Site, number: int, layout: Layout, invitation: int | None) -> Response:
+    """The layout "crowd" is Prolific's, for only those who joined by an open invitation."""
     recorded = payouts.recorded(site.campaign)
     if not 1 <= number <= len(recorded):
         raise InputError(f"There is no payout {number}. Recorded so far: {len(recorded)}.")
-    paid = recorded[number - 1]
+    paid, name = recorded[number - 1], f"payout-{number}-{layout}"
     if layout == "crowd":
-        crowd = {name for name, holder in site.keys.holders.items() if holder.invitation}
-        paid = paid._replace(lines=[line for line in paid.lines if line.name in crowd])
-        if not paid.total:
-            raise InputError(f"Payout {number} has nothing for the crowd. Take its CSV instead.")
+        paid = paid.only({payee for payee in paid.payees if site.keys.joined_by(payee)})
+    if invitation is not None and layout != "csv":
+        paid = paid.only({payee for payee in paid.payees if site.keys.joined_by(payee) == invitation})
+        name += f"-{invitation}"
     table = payouts.table(site.campaign, paid, "prolific" if layout == "crowd" else layout)
-    return _attachment(f"payout-{number}-{layout}.csv", table.write_csv(include_header=layout == "csv"))
+    return _attachment(f"{name}.csv", table.write_csv(include_header=layout == "csv"))
 
 
 def _attachment(name: str, text: str) -> Response:

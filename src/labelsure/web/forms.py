@@ -4,7 +4,7 @@ import secrets
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from labelsure.live.names import tidy_name
 from labelsure.money import MAX_PRICE
@@ -51,11 +51,20 @@ class OpenInvitation(Once):
 
 
 class Join(Once):
-    participant: Name = Field(max_length=58, description="A Prolific id or an email address, to which pay goes.")
+    participant: Name = Field(description="A Prolific id or an email address, to which pay goes.")
 
 
 class Revoke(_Form):
     name: Name
+
+
+class Address(_Form):
+    name: Name
+    pay_to: Annotated[str, StringConstraints(strip_whitespace=True)]
+
+
+class AllowExpert(_Form):
+    tasks: int | None = Field(None, description="The `expert_wanted` that you saw. A larger total is refused.")
 
 
 class Close(_Form):
@@ -68,6 +77,7 @@ class Pause(_Form):
 
 class Pay(_Form):
     number: int = Field(description="That of the payout which is due. One that is recorded is not recorded again.")
+    total: Decimal | None = Field(None, description="The total that you saw. Later answers go in the next payout.")
 
 
 class Bid(_Form):
@@ -77,3 +87,4 @@ class Bid(_Form):
 class Answer(_Form):
     task: int
     label: str | None = Field(description="null is a skip.")
+    grace: bool = Field(False, description="If it is your last of the round, leave a few seconds in which to undo it.")

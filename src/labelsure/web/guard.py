@@ -32,7 +32,10 @@ class Guard:
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        refused = scope["method"] == "POST" and self._from_elsewhere(Headers(scope=scope))
+        headers = Headers(scope=scope)
+        if self._url == f"https://{headers.get('host')}":  # the proxy's TLS, which cookies and redirects must keep to
+            scope["scheme"] = "https"
+        refused = scope["method"] == "POST" and self._from_elsewhere(headers)
         app = PlainTextResponse("This form came from another site. Use your own link.", 403) if refused else self._app
         await app(scope, receive, send_confined)
 

@@ -11,13 +11,21 @@ from typing import NamedTuple
 
 from labelsure import money
 from labelsure.errors import InputError
-from labelsure.live import progress, roster
+from labelsure.live import roster
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.ledger.schema import invitations, keys
+from labelsure.live.records import Retired
 from labelsure.live.session import Change
 from labelsure.web import forms
 
 REQUESTER = ""  # a name that no person can have
+
+_UNKNOWN = "This link is not valid, or no longer. Open the whole link that you were sent, or ask for a new one."
+_REPLACED = "This link is not valid any more, because the requester made a newer one. Open that, or ask them for it."
+_REVOKED = (
+    "The requester has ended your part in this job, so this link is not valid, and takes no more answers. "
+    "You keep all that you earned before."
+)
 
 
 class Holder(NamedTuple):
@@ -57,10 +65,16 @@ class Keys:
         digest = _digest(key)
         return next((invitation for invitation in self.invitations.values() if invitation.digest == digest), None)
 
-    def places_left(self, invitation: Invitation) -> int:
+    def joined_by(self, name: str) -> int:
+        """The number of a person's open invitation, or 0."""
+        return (name in self.holders and self.holders[name].invitation) or 0
+
+    def why_refused(self, key: str) -> str:
+        digest = _digest(key)
+        if any(holder.digest == digest for holder in self.holders.values()):
+            return _REVOKED
         with self._campaign.reading() as book:
-            done = progress.settled(book) == len(book.terms.tasks)
-        return 0 if invitation.closed or done else invitation.places - self.joined[invitation.number]
+            return _REPLACED if digest in book.retired_keys else _UNKNOWN
 
     def replace_requester(self, key: str) -> None:
         with self._changing() as change:
@@ -69,7 +83,7 @@ class Keys:
     def invite(self, by: str, form: forms.Invite) -> str:
         key = _derive(by, form)
         with self._changing() as change:
-            if not self._made(form.name, key):
+            if not self._made(change, key):
                 self._campaign.add_person(form.name, form.price, pay_to=form.pay_to)
                 _store(change, Holder(form.name, _digest(key)))
         return key
@@ -79,9 +93,11 @@ class Keys:
         key = _derive(by, form)
         with self._changing() as change:
             _check_person(change, form.name)
-            if not self._made(form.name, key):
+            if not self._made(change, key):
                 roster.reinstate(change, form.name)
                 old = self.holders.get(form.name, Holder(form.name, ""))
+                if old.digest:
+                    change.record(Retired(old.digest))
                 _store(change, old._replace(digest=_digest(key), revoked=False))
         return key
 
@@ -116,18 +132,17 @@ class Keys:
         with self._changing() as change:
             change.connection.execute(invitations.update().where(invitations.c.number == number), {"closed": True})
 
-    def join(self, by: str, invitation: Invitation, form: forms.Join) -> str:
-        key, name = _derive(by, form), f"crowd-{form.participant}"
+    def admit(self, by: str, invitation: Invitation, name: str, form: forms.Join) -> str:
+        key = _derive(by, form)
         with self._changing() as change:
-            if self._made(name, key):
-                return key
-            if name in self.holders:  # an id is no secret, so it must not open anyone's page
-                raise InputError("That id has joined already. Use the same browser, or ask the requester for a link.")
-            if not self.places_left(self.invitations[invitation.number]):
-                raise InputError("This invitation has no places left. Nothing more is needed from you.")
             roster.add(change, name, invitation.price, form.participant)
             _store(change, Holder(name, _digest(key), invitation=invitation.number))
         return key
+
+    def joined_key(self, by: str, holder: Holder, form: forms.Join) -> str | None:
+        """The holder's key, if it still works and this is the form by which they were admitted."""
+        key = _derive(by, form)
+        return key if self.holder(key) == holder else None
 
     def finish(self, name: str) -> None:
         with self._changing() as change:
@@ -137,8 +152,13 @@ class Keys:
     def _revoked(self, name: str) -> bool:
         return name in self.holders and self.holders[name].revoked
 
-    def _made(self, name: str, key: str) -> bool:
-        return name in self.holders and self.holders[name].digest == _digest(key)
+    def _made(self, change: Change, key: str) -> bool:
+        """Whether this request was made before. An old page that is reloaded must not bring an ended key back."""
+        digest = _digest(key)
+        ended = any(holder.digest == digest and holder.revoked for holder in self.holders.values())
+        if ended or digest in change.book.retired_keys:
+            raise InputError("That link has since been replaced or revoked. Make a new one on the overview.")
+        return digest in self._digest_to_holder
 
     @contextmanager
     def _changing(self) -> Iterator[Change]:

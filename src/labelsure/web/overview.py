@@ -9,14 +9,18 @@ from functools import cached_property
 import numpy as np
 
 from labelsure import money
-from labelsure.live import payouts
+from labelsure.live import payouts, roster
 from labelsure.live.campaign import LiveCampaign
+from labelsure.live.names import Service
+from labelsure.live.records import PEOPLE
 from labelsure.live.status import Status, WorkerStatus
 from labelsure.result import Result
+from labelsure.target import unlabelled_tasks
 from labelsure.web.keys import Holder, Keys
 
 _SECONDS_BETWEEN_ESTIMATES = 10
 _BARS = 10
+_PAYOUTS_REMEMBERED = 200
 _ANSWERS_TO_JUDGE = 20  # an accuracy from fewer would mislead
 
 
@@ -24,6 +28,8 @@ _ANSWERS_TO_JUDGE = 20  # an accuracy from fewer would mislead
 class Member(WorkerStatus):
     accuracy: float | None
     link: str | None  # "none", "active" or "revoked"; None if they are not a person, and can have none
+    paid: bool  # by payout files
+    pay_to: str | None
 
 
 @dataclass(frozen=True)
@@ -37,10 +43,22 @@ class InvitationStatus:
 
 
 @dataclass(frozen=True)
+class PayoutFile:
+    """One service's part of a payout. Prolific takes a file for each study, and so for each open invitation."""
+
+    layout: Service
+    invitation: int | None
+    people: int
+    total: Decimal
+
+
+@dataclass(frozen=True)
 class PayoutTotal:
     number: int
     people: int
     total: Decimal
+    files: list[PayoutFile]
+    in_no_file: list[str]  # those whose address neither service can pay
 
 
 @dataclass(frozen=True)
@@ -52,6 +70,7 @@ class Overview:
     invitations: list[InvitationStatus]
     payouts: list[PayoutTotal]
     due: PayoutTotal
+    refused_edit: str | None  # why campaign.toml, as it is saved, is not followed
 
 
 class Estimates:
@@ -92,12 +111,15 @@ class Overseer:
     def __init__(self, campaign: LiveCampaign, keys: Keys) -> None:
         self._campaign, self._keys, self._lock = campaign, keys, threading.Lock()
         self._estimates: Estimates | None = None
+        self.shown: tuple[payouts.Payout, ...] = ()  # what was due at the latest looks
 
     def overview(self) -> Overview:
         campaign, keys, accuracies = self._campaign, self._keys, self.estimates().accuracies
         with campaign.reading() as book:
             status, team = campaign.status(), book.expert.team
-            promise = book.terms.target.promise(status.tasks)
+            promise = " ".join(
+                filter(None, [book.terms.target.promise(status.tasks), unlabelled_tasks(status.unlabelled)])
+            )
             workers = status.workers
             if team != [book.expert.name]:
                 workers = [*(self._teammate(workers[0], name) for name in team), *workers[1:]]
@@ -105,6 +127,10 @@ class Overseer:
             unheard = (who for who in book.members.values() if who.worker is None and not who.active)
             workers = workers + [WorkerStatus(who.name, who.kind, False, "away", None, 0, 0, 0) for who in unheard]
             people = {*team, *book.members}
+            addresses = {name: roster.address(book, campaign.config, name) for name in people}
+            recorded, due = payouts.recorded(campaign), payouts.due(campaign)
+            if due not in self.shown[:1]:
+                self.shown = due, *self.shown[:_PAYOUTS_REMEMBERED]
         return Overview(
             status,
             promise,
@@ -116,6 +142,8 @@ class Overseer:
                     link=_link(keys.holders.get(worker.name))
                     if worker.kind == "person" and worker.name in people
                     else None,
+                    paid=worker.kind in PEOPLE and worker.name in people,
+                    pay_to=addresses.get(worker.name),
                 )
                 for worker in workers
             ],
@@ -123,8 +151,9 @@ class Overseer:
                 InvitationStatus(number, money.to_float(price), places, keys.joined[number], answers_each, closed)
                 for number, _, closed, price, places, answers_each, _ in keys.invitations.values()
             ],
-            payouts=[_total(payout) for payout in payouts.recorded(campaign)],
-            due=_total(payouts.due(campaign)),
+            payouts=list(map(self._total, recorded)),
+            due=self._total(due),
+            refused_edit=campaign.refusal,
         )
 
     def estimates(self) -> Estimates:
@@ -139,6 +168,14 @@ class Overseer:
     def _recent(old: Estimates, status: Status) -> bool:
         return old.status.phase == status.phase and time.monotonic() < old.made_at + _SECONDS_BETWEEN_ESTIMATES
 
+    def _total(self, payout: payouts.Payout) -> PayoutTotal:
+        groups = payouts.payees_by_service(self._campaign, payout)
+        parts: dict[tuple[Service, int | None], set[str]] = {("paypal", None): set(groups["paypal"])}
+        for name in groups["prolific"]:
+            parts.setdefault(("prolific", self._keys.joined_by(name)), set()).add(name)
+        files = [PayoutFile(*part, len(names), payout.only(names).total) for part, names in parts.items() if names]
+        return PayoutTotal(payout.number, len(payout.lines), payout.total, files, groups[None])
+
     def _teammate(self, expert: WorkerStatus, name: str) -> WorkerStatus:
         with self._campaign.reading() as book:
             done, waiting = book.answered(name), len(book.share(name))
@@ -148,7 +185,3 @@ class Overseer:
 
 def _link(holder: Holder | None) -> str:
     return "none" if holder is None else "revoked" if holder.revoked else "active"
-
-
-def _total(payout: payouts.Payout) -> PayoutTotal:
-    return PayoutTotal(payout.number, len(payout.lines), payout.total)

@@ -1,14 +1,16 @@
-"""Showing a page, and the ways in: a private link, or an open invitation."""
+"""Showing a page, and coming in by a private link."""
 
+from decimal import Decimal
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from labelsure import money
-from labelsure.web import forms
-from labelsure.web.site import Caller, site_of, url_of
+from labelsure.web import choices, forms
+from labelsure.web.site import Caller, site_of
 
 router = APIRouter(include_in_schema=False)
 
@@ -21,7 +23,16 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters |= {"money": money.show, "count": "{:,}".format}
+
+
+def _exact(price: float) -> str:
+    """A price that is promised to someone is never rounded."""
+    whole, _, fraction = f"{Decimal(str(price)):,f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
+
+
+_TEMPLATES.filters |= {"money": money.show, "exact": _exact, "count": "{:,}".format}
+_TEMPLATES.globals |= {"choices": choices, "new_nonce": forms.new_nonce}
 
 
 async def _worker(request: Request) -> Caller:
@@ -36,13 +47,14 @@ Worker = Annotated[Caller, Depends(_worker)]
 Requester = Annotated[Caller, Depends(_requester)]
 
 
-def render(template: str, **values: Any) -> Response:
-    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(values))
+def render(template: str, code: int = 200, /, **values: Any) -> Response:
+    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(values), code)
 
 
-def go_home(caller: Caller) -> Response:
+def go_home(caller: Caller, **query: object) -> Response:
     """After a form, so that a reload does not send it again."""
-    return RedirectResponse(caller.holder.home, 303)
+    text = urlencode({name: value for name, value in query.items() if value is not None})
+    return RedirectResponse(f"{caller.holder.home}?{text}" if text else caller.holder.home, 303)
 
 
 @router.get("/")
@@ -52,40 +64,15 @@ async def door() -> Response:
 
 @router.post("/")
 async def enter(request: Request, link: Annotated[str, Form()] = "") -> Response:
-    return _sign_in(request, link.rpartition("#")[2].strip())
+    return sign_in(request, link.rpartition("#")[2].strip())
 
 
-@router.get("/join/{key}")
-def invitation(request: Request, key: str) -> Response:
-    site = site_of(request)
-    invitation = site.invitation(key)
-    page = render(
-        "join",
-        invitation=invitation,
-        price=money.to_float(invitation.price),
-        currency=site.campaign.config.currency,
-        participant=request.query_params.get("PROLIFIC_PID", ""),
-        places_left=site.keys.places_left(invitation),
-        joined="joined" in request.cookies,
-    )
-    # The worker's key will follow from this, so the same browser can always find its way back.
-    return _remember(request, page, "nonce", request.cookies.get("nonce") or forms.new_nonce(), request.url.path)
-
-
-@router.post("/join/{key}")
-def join(request: Request, key: str, participant: Annotated[str, Form()]) -> Response:
-    site = site_of(request)
-    form = forms.Join(participant=participant, nonce=request.cookies.get("nonce", ""))
-    page = _sign_in(request, site.keys.join(key, site.invitation(key), form))
-    return _remember(request, page, "joined", "yes", request.url.path)
-
-
-def _sign_in(request: Request, key: str) -> Response:
+def sign_in(request: Request, key: str) -> Response:
     home = site_of(request).holder(key).home
-    return _remember(request, RedirectResponse(home, 303), "key", key, home)
+    return remember(request, RedirectResponse(home, 303), "key", key, home)
 
 
-def _remember(request: Request, page: Response, name: str, value: str, path: str) -> Response:
-    secure = request.url.scheme == "https" or url_of(request) == f"https://{request.url.netloc}"
+def remember(request: Request, page: Response, name: str, value: str, path: str) -> Response:
+    secure = request.url.scheme == "https"
     page.set_cookie(name, value, _COOKIE_SECONDS, path=path, secure=secure, httponly=True, samesite="lax")
     return page

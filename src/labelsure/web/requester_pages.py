@@ -2,25 +2,41 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from labelsure import money
+from labelsure.live import payouts, roster
 from labelsure.web import downloads, forms
 from labelsure.web.pages import Requester, go_home, render
+from labelsure.web.site import Site, site_of
 
 router = APIRouter(prefix="/requester/{home}", include_in_schema=False)
+
+_TYPED_FORMS = "invite", "open-invitation", "address"
+
+
+async def form_again(request: Request, status: int, problem: str) -> Response | None:
+    """The form that was refused, with all that was typed. None if it is not one of those that are typed."""
+    form = request.url.path.rpartition("/")[2]
+    if request.method != "POST" or not request.url.path.startswith("/requester/") or form not in _TYPED_FORMS:
+        return None
+    return render("form", status, form=form, sent=await request.form(), problem=problem, **_terms(site_of(request)))
+
+
+def _terms(site: Site) -> dict[str, object]:
+    config = site.campaign.config
+    return {"currency": config.currency, "ceiling": None if config.ceiling is None else money.to_float(config.ceiling)}
 
 
 @router.get("/")
 def overview(caller: Requester) -> Response:
-    site, ceiling = caller.site, caller.site.campaign.config.ceiling
+    site = caller.site
     return render(
         "overview",
         title=site.campaign.folder.resolve().name,
         charts=site.overseer.estimates().charts,
-        ceiling=None if ceiling is None else money.to_float(ceiling),
-        nonce=forms.new_nonce(),
-        **vars(site.overseer.overview()),
+        sent={},
+        **_terms(site) | vars(site.overseer.overview()),
     )
 
 
@@ -42,7 +58,9 @@ def revoke(caller: Requester, name: Annotated[str, Form()]) -> Response:
 
 @router.post("/open-invitation")
 def open_invitation(caller: Requester, form: Annotated[forms.OpenInvitation, Form()]) -> Response:
-    return render("link", name=None, link=caller.invitation_link(caller.site.keys.open_invitation(caller.key, form)))
+    link = caller.invitation_link(caller.site.keys.open_invitation(caller.key, form))
+    most, currency = float(form.price * form.places * form.answers_each), caller.site.campaign.config.currency
+    return render("link", name=None, link=link, most=most, currency=currency, prolific=payouts.suits_prolific(currency))
 
 
 @router.post("/close-invitation")
@@ -58,8 +76,8 @@ def pause(caller: Requester, form: Annotated[forms.Pause, Form()]) -> Response:
 
 
 @router.post("/allow-expert")
-def allow_expert(caller: Requester) -> Response:
-    caller.site.campaign.allow_expert()
+def allow_expert(caller: Requester, tasks: Annotated[int | None, Form()] = None) -> Response:
+    caller.allow_expert(forms.AllowExpert(tasks=tasks))
     return go_home(caller)
 
 
@@ -68,12 +86,25 @@ def export(caller: Requester, file: downloads.File) -> Response:
     return downloads.export(caller.site.campaign, file)
 
 
+@router.get("/address")
+def address_form(caller: Requester, name: str) -> Response:
+    with caller.site.campaign.reading() as book:
+        pay_to = roster.address(book, caller.site.campaign.config, name)
+    return render("form", form="address", sent={"name": name, "pay_to": pay_to or ""}, problem=None)
+
+
+@router.post("/address")
+def address(caller: Requester, form: Annotated[forms.Address, Form()]) -> Response:
+    caller.set_address(form)
+    return go_home(caller)
+
+
 @router.post("/pay")
 def pay(caller: Requester, form: Annotated[forms.Pay, Form()]) -> Response:
-    downloads.record_payout(caller.site.campaign, form.number)
+    downloads.record_payout(caller.site, form)
     return go_home(caller)
 
 
 @router.get("/payouts/{number}/{layout}")
-def payout(caller: Requester, number: int, layout: downloads.Layout) -> Response:
-    return downloads.payout(caller.site, number, layout)
+def payout(caller: Requester, number: int, layout: downloads.Layout, invitation: int | None = None) -> Response:
+    return downloads.payout(caller.site, number, layout, invitation)

@@ -20,17 +20,17 @@ from labelsure.live.runner import Runner
 from labelsure.live.status import Status
 from labelsure.web.app import make_app
 from labelsure.web.forms import new_nonce
+from labelsure.web.images import check_images
 from labelsure.web.keys import REQUESTER
 from labelsure.web.sharing import Sharing
 from labelsure.web.site import Site
-from labelsure.web.workroom import image_file
 
-_SECONDS_BETWEEN_SHARING = 0.25
+_SECONDS_BETWEEN_LOOKS = 0.25
 
 
 class Server:
     def __init__(self, site: Site, listener: socket.socket, report: Callable[[str], None]) -> None:
-        self._site, self._listener = site, listener
+        self._site, self._listener, self._report = site, listener, report
         self._runner, self._sharing = Runner(site.campaign, report), Sharing(site.campaign, site.keys, site.workroom)
         self._stopping = threading.Event()
         self._http = uvicorn.Server(
@@ -51,7 +51,7 @@ class Server:
         cls, campaign: LiveCampaign, host: str, port: int, url: str | None, report: Callable[[str], None]
     ) -> Iterator[Self]:
         """Listen, but buy nothing yet."""
-        _check_images(campaign)
+        check_images(campaign)
         with campaign.ledger.lock(SERVER_LOCK) as lock:
             if not lock.taken:  # it keeps the keys in memory, so a second would not see one revoked
                 raise InputError(f"The campaign in {campaign.folder} is being served already. Stop that server first.")
@@ -88,7 +88,7 @@ class Server:
                 part.add_done_callback(lambda part: self.stop())
             try:
                 self._runner.run(wait=True, watch=watch)
-                self._stopping.wait()
+                self._stay_up()
             finally:
                 self.stop()
         for part in parts:
@@ -99,8 +99,18 @@ class Server:
         self._runner.stop()
         self._stopping.set()
 
+    def _stay_up(self) -> None:
+        """People are still to be paid, so follow campaign.toml, and what other commands record."""
+        campaign = self._site.campaign
+        while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
+            try:
+                campaign.reload()
+            except InputError:
+                self._report(str(campaign.refusal))
+            campaign.advance()
+
     def _share(self) -> None:
-        while not self._stopping.wait(_SECONDS_BETWEEN_SHARING):
+        while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
             self._sharing.tend()
 
 
@@ -118,11 +128,3 @@ def _origin(url: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.netloc or parts.path.strip("/"):
         raise InputError(f"--url must look like https://label.example.org, with no path, not {url!r}.")
     return f"{parts.scheme}://{parts.netloc}"
-
-
-def _check_images(campaign: LiveCampaign) -> None:
-    """Before the first round, so that nobody is paid to skip a task that they cannot see."""
-    with campaign.reading() as book:
-        if book.terms.image and book.state.round == 0:
-            for task in range(len(book.terms.tasks)):
-                image_file(book.terms, task, campaign.folder)

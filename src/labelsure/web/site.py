@@ -6,16 +6,19 @@ from typing import NamedTuple
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
+from labelsure.errors import InputError
+from labelsure.live import roster
 from labelsure.live.campaign import LiveCampaign
 from labelsure.web import forms
 from labelsure.web.clerk import Clerk
 from labelsure.web.guard import Rates
 from labelsure.web.keys import REQUESTER, Holder, Invitation, Keys
 from labelsure.web.overview import Overseer
-from labelsure.web.workroom import Work, Workroom
+from labelsure.web.reception import Reception
+from labelsure.web.work import Work
+from labelsure.web.workroom import Workroom
 
 _SECONDS_TO_WAIT = 3
-_NO_KEY = "This link is not valid, or no longer. Open the whole link that you were sent, or ask for a new one."
 
 
 class Site:
@@ -25,20 +28,23 @@ class Site:
         self.campaign, self.url = campaign, url
         self.keys = Keys(campaign)
         self.workroom, self.overseer = Workroom(campaign, self.keys), Overseer(campaign, self.keys)
+        self.reception = Reception(campaign, self.keys, self.workroom)
         self.clerk, self._rates = Clerk(campaign), Rates()
+        with campaign.reading() as book:
+            self.labels = book.terms.classes
 
     def holder(self, key: str) -> Holder:
         holder = self.keys.holder(key)
         self._rates.count(holder.digest if holder else None)
         if holder is None:
-            raise HTTPException(401, _NO_KEY, {"WWW-Authenticate": "Bearer"})
+            raise HTTPException(401, self.keys.why_refused(key), {"WWW-Authenticate": "Bearer"})
         return holder
 
     def invitation(self, key: str) -> Invitation:
         invitation = self.keys.invitation(key)
         self._rates.count(invitation.digest if invitation else None)
         if invitation is None:
-            raise HTTPException(401, _NO_KEY, {"WWW-Authenticate": "Bearer"})
+            raise HTTPException(401, self.keys.why_refused(key), {"WWW-Authenticate": "Bearer"})
         return invitation
 
 
@@ -77,7 +83,18 @@ class Caller(NamedTuple):
         return await asyncio.to_thread(workroom.arrive, name)
 
     async def answer(self, form: forms.Answer) -> Work:
-        return await self.site.clerk.commit(lambda: self.site.workroom.answer(self.holder.name, form))
+        workroom, name = self.site.workroom, self.holder.name
+        return await self.site.clerk.commit(lambda: workroom.look(name, workroom.answer(name, form)))
+
+    def allow_expert(self, form: forms.AllowExpert) -> None:
+        with self.site.campaign.writing() as change:
+            # After an agreement this may be a repeat, which changes nothing.
+            if not self.site.campaign.allow_expert(form.tasks) and not change.book.controls.expert_tasks:
+                raise InputError("No work for the expert is held back now, so there is nothing to agree to.")
+
+    def set_address(self, form: forms.Address) -> None:
+        with self.site.campaign.writing() as change:
+            roster.set_address(change, self.site.campaign.config, form.name, form.pay_to)
 
     def image(self, task: int) -> Response:
         if path := self.site.workroom.image(self.holder.name, task):

@@ -1,52 +1,27 @@
 """What a person sees and does at their page, and who is at theirs."""
 
-import mimetypes
 import time
-from dataclasses import dataclass
+from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from labelsure import money
 from labelsure.codes import EXPERT, Presence
 from labelsure.errors import InputError
-from labelsure.live import progress, roster
+from labelsure.live import payouts, progress, roster
 from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.desk import Assignment, Desk, Standing
+from labelsure.live.desk import Assignment, Desk, NotRecordedError, Standing
 from labelsure.live.status import Phase
 from labelsure.live.terms import Terms
 from labelsure.web import forms
+from labelsure.web.images import image_file
 from labelsure.web.keys import Invitation, Keys
+from labelsure.web.work import NOTICES, Last, Notice, State, Task, Work
 
-State = Literal["bid", "task", "waiting", "paused", "outbid", "finished", "done"]
-
-
-@dataclass(frozen=True)
-class Task:
-    id: int
-    question: str
-    image: str | None
-    labels: list[str]
-    price: float
-
-
-@dataclass(frozen=True)
-class Work:
-    """All that a person may know: nothing of anyone else, nor why a task was asked."""
-
-    name: str
-    role: Literal["expert", "bidder", "worker"]
-    state: State
-    task: Task | None
-    left: int
-    answers: int
-    earned: float
-    currency: str
-    price: float | None
-    wage_floor: float | None
-    answers_wanted: int | None
-    may_finish: bool
-    completion_code: str | None
+_SECONDS_OF_GRACE = 5  # in which to undo a round's last answer
+_SECONDS_TO_CHOOSE_AGAIN = 30
 
 
 class Visit(NamedTuple):
@@ -65,39 +40,113 @@ class Workroom:
 
     def arrive(self, name: str) -> Work:
         """Look at the page. Someone who was set aside as absent can have work again."""
-        work = self._look(name)
+        work = self.look(name)
         if work.state in ("waiting", "paused"):
             Desk(self._campaign, name).arrive()
         return work
 
-    def answer(self, name: str, form: forms.Answer) -> Work:
-        desk, visit = Desk(self._campaign, name), self.visits.get(name)
-        crowd = self._invitation(name) is not None
+    def look(self, name: str, notice: Notice | None = None) -> Work:
+        with self._campaign.reading():  # so that two of a team cannot take the same task at once
+            work, now, before = self.peek(name), time.time(), self.visits.get(name)
+            idle_since = before.idle_since if before and before.task is None and work.task is None else now
+            self.visits[name] = Visit(now, work.task.id if work.task else None, idle_since)
+        return replace(work, notice=NOTICES[notice]) if notice else work
+
+    def peek(self, name: str) -> Work:
+        """What the person would see, without counting them as present."""
+        config, desk, invitation = self._campaign.config, Desk(self._campaign, name), self._invitation(name)
+        with self._campaign.reading() as book:
+            standing, last, assignment = desk.standing(), desk.last_answer(), self._next(book, name, desk)
+            phase = Phase.WAITING if assignment else progress.phase(book, config.expire_hours)
+            state = self._state(book, name, standing, assignment is not None, phase)
+            task = _task(book.terms, assignment) if assignment and state == "task" else None
+            expert = book.code(name) == EXPERT
+            bidder = not expert and book.members[name].identity == "bidder"
+        price = money.to_float(config.ceiling or 0) if standing.must_bid else standing.price
+        out_of_budget = state == "waiting" and phase == Phase.BUDGET
+        waited = state in ("waiting", "paused") and self._has_waited_long(name)
+        return Work(
+            name=name,
+            role="expert" if expert else "bidder" if bidder else "worker",
+            state=state,
+            task=task,
+            last=Last(last.assignment.task, last.label, last.correctable and state != "done") if last else None,
+            left=min(standing.waiting, invitation.answers_each - standing.answers) if invitation else standing.waiting,
+            answers=standing.answers,
+            earned=standing.earned,
+            payable=payouts.payable(Decimal(str(standing.earned)), config.currency),
+            currency=config.currency,
+            price=task.price if task else price,
+            wage_floor=money.to_float(config.wage_floor) if bidder else None,
+            answers_wanted=invitation.answers_each if invitation else None,
+            out_of_budget=out_of_budget,
+            may_finish=invitation is not None and (waited or out_of_budget),
+            completion_code=invitation.completion_code if invitation and state in ("finished", "done") else None,
+        )
+
+    def answer(self, name: str, form: forms.Answer) -> Notice | None:
+        """Record an answer, or say why not."""
+        desk, crowd = Desk(self._campaign, name), self._invitation(name) is not None
         with self._campaign.writing() as change:
-            if not (crowd and self._finished(name, desk.standing())):
-                # A task that went to someone else is still paid, but only if it was on this person's screen.
-                desk.answer(form.task, form.label, late=visit is not None and visit.task == form.task)
+            if crowd and self._finished(name, desk.standing()):
+                last = desk.last_answer()
+                return "repeated" if last and last.assignment.task == form.task else "finished"
+            grace = form.grace and progress.phase(change.book, self._campaign.config.expire_hours) != Phase.DONE
+            try:
+                if not desk.answer(form.task, form.label):
+                    return "repeated"
+            except NotRecordedError as error:
+                return error.reason
             if crowd and self._finished(name, desk.standing()):
                 roster.set_aside(change, change.book.codes(name)[-1])
-            return self._look(name)
+            if grace and not desk.assignments():
+                desk.give_grace(_SECONDS_OF_GRACE)
+            return None
+
+    def undo(self, name: str) -> Work:
+        """Show the last task again, and keep the round open while the person chooses."""
+        with self._campaign.writing():
+            if (work := self.look_back(name)).state == "undo":
+                Desk(self._campaign, name).give_grace(_SECONDS_TO_CHOOSE_AGAIN)
+            return work
+
+    def look_back(self, name: str) -> Work:
+        with self._campaign.reading() as book:
+            work, last = self.look(name), Desk(self._campaign, name).last_answer()
+            if not (last and work.last):
+                raise InputError("You have given no answer yet, so there is nothing to undo.")
+            if not work.last.may_undo:
+                return replace(work, notice=NOTICES["locked"])
+            return replace(work, state="undo", task=_task(book.terms, last.assignment), price=last.assignment.price)
+
+    def correct(self, name: str, form: forms.Answer) -> Notice | None:
+        desk = Desk(self._campaign, name)
+        with self._campaign.writing():
+            try:
+                desk.correct(form.task, form.label)
+            except NotRecordedError as error:
+                return error.reason
+            desk.give_grace(_SECONDS_OF_GRACE if form.grace else 0)
+            return None
 
     def bid(self, name: str, form: forms.Bid) -> Work:
-        work = self._look(name)
+        work = self.look(name)
         # A bid is final, and one above the ceiling is more likely a slip than a wish to leave.
         if work.state == "bid" and float(form.amount) > (work.price or 0):
             most = f"{money.show(work.price or 0)} {work.currency}"
             raise InputError(f"This job pays at most {most} an answer, so your bid was not recorded. Check the amount.")
         Desk(self._campaign, name).bid(form.amount)
-        return self._look(name)
+        return self.look(name)
 
     def finish(self, name: str) -> Work:
-        if self._look(name).may_finish:
+        if self.look(name).may_finish:
             self._keys.finish(name)
-        return self._look(name)
+        return self.look(name)
 
     def image(self, name: str, task: int) -> Path | None:
-        """The file of the task that is on this person's screen."""
-        if name not in self.visits or self.visits[name].task != task:
+        """The file of the task that is on this person's screen, or that they answered last."""
+        visit, last = self.visits.get(name), Desk(self._campaign, name).last_answer()
+        if not (visit and visit.task == task) and not (last and last.assignment.task == task):
             return None
         with self._campaign.reading() as book:
             try:
@@ -105,41 +154,20 @@ class Workroom:
             except InputError:  # its message names the task and the folder
                 return None
 
-    def _look(self, name: str) -> Work:
-        config, desk, invitation = self._campaign.config, Desk(self._campaign, name), self._invitation(name)
-        with self._campaign.reading() as book:
-            standing, assignments = desk.standing(), desk.assignments()
-            state = self._state(book, name, standing, bool(assignments))
-            task = _task(book.terms, assignments[0]) if state == "task" else None
-            expert = book.code(name) == EXPERT
-            bidder = not expert and book.members[name].identity == "bidder"
-        now, last = time.time(), self.visits.get(name)
-        idle_since = last.idle_since if last and last.task is None and task is None else now
-        self.visits[name] = Visit(now, task.id if task else None, idle_since)
-        over = state in ("finished", "done")
-        return Work(
-            name=name,
-            role="expert" if expert else "bidder" if bidder else "worker",
-            state=state,
-            task=task,
-            left=min(standing.waiting, invitation.answers_each - standing.answers) if invitation else standing.waiting,
-            answers=standing.answers,
-            earned=standing.earned,
-            currency=config.currency,
-            price=money.to_float(config.ceiling or 0) if standing.must_bid else standing.price,
-            wage_floor=money.to_float(config.wage_floor) if bidder else None,
-            answers_wanted=invitation.answers_each if invitation else None,
-            # Twice the time after which an absent person's work is passed on.
-            may_finish=invitation is not None and not over and now - idle_since > 120 * config.idle_minutes,
-            completion_code=invitation.completion_code if invitation and over else None,
-        )
+    def _next(self, book: Book, name: str, desk: Desk) -> Assignment | None:
+        """Not a task that a teammate has open, unless they have left it for `idle_minutes`."""
+        team = book.expert.team if name in book.expert.team else []
+        since = time.time() - 60 * self._campaign.config.idle_minutes
+        visits = (self.visits.get(other) for other in team if other != name)
+        taken = {visit.task for visit in visits if visit and visit.time > since}
+        return next((each for each in desk.assignments(len(taken) + 1) if each.task not in taken), None)
 
-    def _state(self, book: Book, name: str, standing: Standing, has_task: bool) -> State:
-        if self._finished(name, standing):
+    def _state(self, book: Book, name: str, standing: Standing, has_task: bool, phase: Phase) -> State:
+        if self._finished(name, standing) or (name in book.members and not book.members[name].active):
             return "finished"
         if has_task:
             return "task"
-        if progress.phase(book, self._campaign.config.expire_hours) == Phase.DONE:
+        if phase == Phase.DONE:
             return "done"
         if standing.must_bid:
             return "bid"
@@ -147,22 +175,17 @@ class Workroom:
             return "outbid"
         return "paused" if book.controls.paused else "waiting"
 
+    def _has_waited_long(self, name: str) -> bool:
+        """For twice the time after which an absent person's work is passed on."""
+        visit, seconds = self.visits.get(name), 120 * self._campaign.config.idle_minutes
+        return visit is not None and visit.task is None and time.time() - visit.idle_since > seconds
+
     def _invitation(self, name: str) -> Invitation | None:
-        return self._keys.invitations.get(self._keys.holders[name].invitation or 0)
+        return self._keys.invitations.get(self._keys.joined_by(name))
 
     def _finished(self, name: str, standing: Standing) -> bool:
         invitation = self._invitation(name)
         return self._keys.holders[name].finished or bool(invitation and standing.answers >= invitation.answers_each)
-
-
-def image_file(terms: Terms, task: int, folder: Path) -> Path | None:
-    """Only images are served from the folder, which also holds the ledger."""
-    source = terms.image_source(task, folder)
-    if not isinstance(source, Path):
-        return None
-    if not (mimetypes.guess_type(source)[0] or "").startswith("image/"):
-        raise InputError(f"{source} of the task {terms.tasks[task]!r} is not named like an image, such as a.png.")
-    return source
 
 
 def _task(terms: Terms, assignment: Assignment) -> Task:

@@ -1,4 +1,4 @@
-// Every page works without this script. It adds the keys, and saves pasting a link and reloading.
+// Every page works without this script. It adds the keys, watches an image, and saves pasting a link and reloading.
 
 function enter() {
   const door = document.getElementById("door");
@@ -9,6 +9,14 @@ function enter() {
   }
 }
 
+// Replaces only what has changed, so that the focus, a selection and scrolling stay as they are.
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  const alike = old.cloneNode().isEqualNode(fresh.cloneNode()) && old.childNodes.length === fresh.childNodes.length;
+  if (alike) [...fresh.childNodes].forEach((child, place) => patch(old.childNodes[place], child));
+  else old.replaceWith(fresh);
+}
+
 async function refresh() {
   const live = document.getElementById("live");
   try {
@@ -17,11 +25,11 @@ async function refresh() {
     const passing = reply.status === 429 || reply.status >= 500;
     document.getElementById("offline").hidden = !passing;
     if (!passing && (!fresh || fresh.dataset.state !== live.dataset.state)) return location.reload();
-    const inUse = live.matches(":has(:focus-visible, :active)") || String(getSelection());
-    if (!passing && !live.dataset.state && !inUse) {
-      const { scrollLeft, scrollTop } = document.getElementById("workers");
-      live.replaceWith(fresh);
-      document.getElementById("workers").scroll(scrollLeft, scrollTop);
+    if (!passing && !live.dataset.state) {
+      const focused = document.activeElement;
+      fresh.querySelectorAll("noscript").forEach((fallback) => fallback.replaceChildren());
+      patch(live, fresh);
+      if (!focused.isConnected) twin(focused)?.focus({ preventScroll: true });
     }
   } catch {
     document.getElementById("offline").hidden = false;
@@ -29,9 +37,29 @@ async function refresh() {
   setTimeout(refresh, 1000 * live.dataset.seconds);
 }
 
+function twin(old) {
+  return document.getElementById(old.id) ?? [...document.links].find((link) => link.href === old.href);
+}
+
+// No answer is taken until the image is seen.
+function watchImage() {
+  const image = document.getElementById("image");
+  const shown = image.complete && image.naturalWidth > 0;
+  document.getElementById("choices").disabled = document.getElementById("enlarge").hidden = !shown;
+  document.getElementById("image-loading").hidden = image.complete;
+  document.getElementById("image-broken").hidden = shown || !image.complete;
+  // It fits the screen's height, unless that would make it too narrow to read.
+  if (shown) image.style.maxWidth = `max(18rem, ${(45 * image.naturalWidth) / image.naturalHeight}vh)`;
+  image.onload = image.onerror = watchImage;
+}
+
 addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea")) return;
-  document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`)?.click();
+  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input")) control.focus();
+  else control.click();
 });
 
 addEventListener("click", async (event) => {
@@ -49,9 +77,14 @@ addEventListener("click", async (event) => {
 });
 
 addEventListener("submit", (event) => {
-  if (event.target.dataset.confirm && !confirm(event.target.dataset.confirm)) event.preventDefault();
+  const form = event.target;
+  const tooSoon = form.closest(".fresh")?.getAnimations().length;
+  if (tooSoon || (form.dataset.confirm && !confirm(form.dataset.confirm))) event.preventDefault();
 });
 
 addEventListener("hashchange", enter);
 enter();
+// Unlike autofocus, this leaves a long task at its start.
+if (!document.querySelector("[autofocus]")) document.getElementById("question")?.focus({ preventScroll: true });
+if (document.getElementById("image")) watchImage();
 if (document.getElementById("live")) setTimeout(refresh, 1000 * document.getElementById("live").dataset.seconds);
