@@ -25,6 +25,32 @@ def number(question):
     return int(question.split()[-1])
 
 
+def prolific_id(number):
+    return f"{0x60FFE5C8371090C7041D0000 + number:x}"
+
+
+def hire(requester, **name_to_price):
+    """Invite people, all before the first round."""
+    requester.post("pause", paused=True)
+    people = [requester.new("invite", name=name, price=price) for name, price in name_to_price.items()]
+    requester.post("pause", paused=False)
+    return people
+
+
+def finish(requester, *people):
+    """Have these people answer until the job is done, and return its status."""
+
+    def step():
+        for person in people:
+            person.answer()
+        status = requester.get("overview")["status"]
+        if status["phase"] == "expert-limit":
+            requester.post("allow-expert")
+        return status["phase"] == "done" and status
+
+    return until(step, 120)
+
+
 class Client:
     """Calls the API with one key."""
 
@@ -44,7 +70,10 @@ class Client:
 
     def new(self, path, **body):
         """A client with the key that this call makes."""
-        return Client(self.http, self.post(path, **body)["key"])
+        return self.with_key(self.post(path, **body)["key"])
+
+    def with_key(self, key):
+        return Client(self.http, key)
 
     def member(self, name):
         return next(member for member in self.get("overview")["members"] if member["name"] == name)
@@ -79,13 +108,14 @@ def connect(link):
 
 @contextmanager
 def in_thread(job, url=None):
-    """Yield the requester's client."""
+    """Yield the requester's client, which has the `job`."""
     with (
         job.start() as campaign,
         Server.start(campaign, "127.0.0.1", 0, url, print) as server,
         ThreadPoolExecutor(1) as thread,
         connect(f"{server.address}/#{server.write_link(renew=True).read_text().split('#')[1].strip()}") as requester,
     ):
+        requester.job = job
         running = thread.submit(server.run, lambda status: None)
         try:
             yield requester

@@ -10,8 +10,8 @@ import pytest
 from labelsure.errors import InputError
 from labelsure.web.forms import new_nonce
 from tests.live.jobs import Job, person, simulated, write_rows
-from tests.web.routers import Haggler
-from tests.web.serving import Client, in_thread, until
+from tests.web.routers import Dealer, Haggler
+from tests.web.serving import Client, in_thread, prolific_id, until
 
 PAIR = [person("ana"), person("bo")]
 
@@ -47,7 +47,7 @@ def test_keys_are_stored_hashed_and_can_be_ended(serve):
 
 
 def test_a_worker_cannot_answer_anothers_task(serve):
-    requester = serve(workers=PAIR)
+    requester = serve(router=Dealer, workers=PAIR)
     ana, bo = requester.new("link", name="ana"), requester.new("link", name="bo")
     for task in bo.task()["id"], -1, 10**30:
         assert ana.send("answer", {"task": task, "label": "spam"}).status_code == 400
@@ -89,7 +89,7 @@ def test_bids_are_sealed_and_pay_follows_the_clock(serve):
 
 
 def test_an_audit_looks_like_other_work(serve):
-    requester = serve(workers=[person("ana")], max_error=0.2)
+    requester = serve(router=Dealer, workers=[person("ana")], max_error=0.2)
     ana, lead = requester.new("link", name="ana"), requester.new("link", name="lead")
     ana.task()
     ana.answer(label_of=lambda number: None if number < 5 else ["spam", "ham"][number % 2])
@@ -102,7 +102,7 @@ def test_an_audit_looks_like_other_work(serve):
 
 
 def test_each_of_an_experts_team_has_a_link_and_pay(serve):
-    requester = serve(expert=person("lead", 0.5, team=["eve", "kim"]), workers=[simulated("model")])
+    requester = serve(router=Dealer, expert=person("lead", 0.5, team=["eve", "kim"]), workers=[simulated("model")])
     eve = requester.new("link", name="eve")
     eve.task()
     eve.answer(2)
@@ -130,11 +130,11 @@ def test_a_refused_invitation_changes_nothing(serve):
 
 
 def test_a_crowd_keeps_to_its_places_and_answers(serve):
-    requester = serve()
+    requester = serve(router=Dealer)
     requester.post("pause", paused=True)
     door = requester.new("open-invitation", price=0.02, places=3, answers_each=4, completion_code="C0DE")
     with ThreadPoolExecutor(8) as threads:
-        replies = list(threads.map(lambda i: door.send("join", {"participant": f"p{i}"}), range(8)))
+        replies = list(threads.map(lambda i: door.send("join", {"participant": prolific_id(i)}), range(8)))
     assert sorted(reply.status_code for reply in replies) == [200] * 3 + [400] * 5
     requester.post("pause", paused=False)
     member = Client(requester.http, next(reply for reply in replies if reply.is_success).json()["key"])
@@ -174,6 +174,7 @@ def test_one_of_a_crowd_who_gets_no_work_may_finish(serve):
 def pictures(*names):
     def prepare(job):
         (job.folder / "spam.svg").write_text("<svg/>")
+        (job.folder / "scan.tiff").touch()
         (job.folder.parent / "outside.png").touch()
         write_rows(job.folder / "tasks.csv", [{"task": i, "text": i, "file": name} for i, name in enumerate(names)])
 
@@ -181,7 +182,9 @@ def pictures(*names):
 
 
 def test_a_worker_gets_only_their_own_image(serve):
-    requester = serve(prepare=pictures("spam.svg", "https://example.org/a.png"), image="file", workers=PAIR)
+    requester = serve(
+        router=Dealer, prepare=pictures("spam.svg", "https://example.org/a.png"), image="file", workers=PAIR
+    )
     ana, bo = requester.new("link", name="ana"), requester.new("link", name="bo")
     assert (ana.task()["image"], bo.task()["image"]) == ("image/0", "https://example.org/a.png")
     image = ana.send("image/0")
@@ -189,8 +192,8 @@ def test_a_worker_gets_only_their_own_image(serve):
     assert bo.send("image/0").status_code == bo.send("image/1").status_code == 404
 
 
-@pytest.mark.parametrize("name", ["../outside.png", "ledger.sqlite", "missing.png"])
-def test_only_images_within_the_folder_are_served(serve, name):
+@pytest.mark.parametrize("name", ["../outside.png", "ledger.sqlite", "missing.png", "scan.tiff"])
+def test_only_images_that_browsers_show_are_served_and_only_from_the_folder(serve, name):
     with pytest.raises(InputError, match=name.strip("./")):
         serve(prepare=pictures(name), image="file", workers=PAIR)
 

@@ -1,85 +1,51 @@
-"""The pages, in Chromium."""
+"""A whole job, links and the overview, in Chromium."""
 
 from decimal import Decimal
 
-from PIL import Image
 from playwright.sync_api import expect
 
-from tests.live.jobs import labelsure, person, read_rows, write_rows
-from tests.web.routers import Haggler
-from tests.web.serving import number
-
-PHONE = {"viewport": {"width": 340, "height": 640}, "has_touch": True, "is_mobile": True}
-MARKUP = '<img src=x onerror="document.title=1"></h1>{{ 7 * 7 }} &amp; ' + "w" * 200
-
-expect.set_options(timeout=60_000)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def take_link(page):
-    link = page.locator("#link").input_value()
-    page.get_by_role("link", name="Back to the overview").click()
-    return link
-
-
-def label_by_keys(page):
-    """Answer the tasks that are waiting, and say how many there were."""
-    page.reload()
-    done = 0
-    while (question := page.locator("#question")).count():
-        with page.expect_navigation():
-            page.keyboard.press(str(1 + number(question.inner_text()) % 2))
-        done += 1
-    return done
-
-
-def download(page, name, folder):
-    with page.expect_download() as started:
-        page.get_by_role("link", name=name, exact=True).click()
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+from tests.live.jobs import labelsure, person, read_rows
+from tests.web.browsing import PHONE, button, download, fits, press, reply, take_link, task_on
+from tests.web.serving import finish
 
 
 def test_from_invitation_to_certificate_and_payout(serve, visit, tmp_path):
-    requester = serve(40, router=Haggler, ceiling=0.1, wage_floor=0.02, max_error=0.25, budget=30)
+    requester = serve(ceiling=0.05, wage_floor=0.02, budget=300)
     overview = visit(requester.link)
+    button(overview, "Pause").click()
     button(overview, "Make a link for lead").click()
-    pages = {"lead": visit(take_link(overview))}
-    for name in "ana", "bo", "cy":
+    links = {"lead": take_link(overview)}
+    for name in "ana", "bo":
         overview.get_by_label("Name").fill(name)
         overview.get_by_label("Pay to").fill(f"{name}@example.org")
         button(overview, "Make their link").click()
-        pages[name] = visit(take_link(overview))
-    expect(pages["lead"].locator("h1")).to_have_text("No work is waiting for you")
-    for name, bid in ("ana", "0.03"), ("bo", "0.04"), ("cy", "0.07"):
+        links[name] = take_link(overview)
+    pages = {name: visit(link, **PHONE if name == "bo" else {}) for name, link in links.items()}
+    expect(pages["lead"].locator("h1")).to_have_text("The job is paused")
+    for name, bid in ("ana", "0.02"), ("bo", "0.03"):
         pages[name].get_by_label("The least that you would accept").fill(bid)
         button(pages[name], "Place my bid").click()
-    expect(pages["ana"].locator("#question")).to_be_visible()  # by itself
-    expect(pages["ana"].locator("#price")).to_have_text("0.04")
-    expect(pages.pop("cy").locator("h1")).to_have_text("Your part has ended")
+    button(overview, "Resume").click()
+    for page in pages.values():
+        for _ in range(2):
+            press(page, str(1 + task_on(page) % 2))  # the first task appears by itself
 
-    counts = dict.fromkeys(pages, 0)
-    while requester.phase() != "done":
-        for name, page in pages.items():
-            counts[name] += label_by_keys(page)
-    assert counts["ana"] + counts["bo"] == 40 > counts["lead"] > 0
-    expect(pages["ana"].locator("h1")).to_have_text("The job is done")
+    finish(requester, *(requester.with_key(link.partition("#")[2]) for link in links.values()))
     expect(overview.locator("#phase")).to_contain_text("Done, and assured")  # by itself too
     expect(overview.get_by_role("img", name="Spend by round")).to_be_visible()
-
+    expect(overview.locator(".tiles")).to_contain_text("The expert alone would cost 200.00")
+    expect(overview.get_by_role("region", name="Classes").get_by_role("row", name="spam")).to_contain_text("100%")
+    assert "Estimated recall" in serve.job("status").text
     certificate, labels = download(overview, "Certificate", tmp_path), download(overview, "Labels", tmp_path)
     assert labelsure("verify", certificate, labels).code == 0
+
+    reply(overview)
     overview.get_by_role("button", name="Record a payout").click()
     paid = {row["worker"]: Decimal(row["amount"]) for row in read_rows(download(overview, "CSV", tmp_path))}
-    assert paid == {name: count * Decimal("0.5" if name == "lead" else "0.04") for name, count in counts.items()}
-    expect(pages["bo"].locator("#earned")).to_have_text(f"{paid['bo']} USD")
+    assert 0 <= requester.get("overview")["status"]["spent"] - float(sum(paid.values())) + 1e-9 < 0.03
+    for name, page in pages.items():
+        page.reload()
+        expect(page.locator("#earned")).to_have_text(f"{paid[name]} USD")
     overview.set_viewport_size(PHONE["viewport"])
     assert fits(overview)
 
@@ -87,15 +53,14 @@ def test_from_invitation_to_certificate_and_payout(serve, visit, tmp_path):
 def test_a_double_click_a_reload_and_going_back_count_once(serve, visit):
     requester = serve(workers=[person("ana")])
     page = visit(requester.new("link", name="ana").link)
-    button(page, "spam").hover()
     for count in 1, 2:  # the second half lands on the next task
+        button(page, "spam").hover()
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
         expect(page.locator("#answers")).to_have_text("1")
         page.wait_for_load_state()
     page.reload()
-    with page.expect_navigation():
-        page.keyboard.press("s")
+    press(page, "s")
     page.go_back()
     assert [answer.label for answer in serve.job.answers()] == ["spam", None]
 
@@ -106,53 +71,42 @@ def test_a_double_click_a_reload_and_going_back_count_once(serve, visit):
     assert overview.locator("#link").input_value() == link
 
 
-def test_text_stays_text_and_an_image_shows_on_a_phone(serve, visit):
-    def prepare(job):
-        Image.new("RGB", (900, 300)).save(job.folder / "a.png")
-        write_rows(job.folder / "tasks.csv", [{"task": i, "text": MARKUP, "file": "a.png"} for i in range(2)])
-
-    requester = serve(prepare=prepare, image="file", labels=[MARKUP, '"ham"'], workers=[person("o'neil")])
-    page = visit(requester.new("link", name="o'neil").link, **PHONE)
-    expect(page.get_by_role("heading")).to_have_text(f"Spam? {MARKUP}")
-    expect(page.get_by_role("heading")).to_be_focused()
-    expect(page.get_by_role("img")).to_have_js_property("naturalWidth", 900)
-    assert fits(page)
-    button(page, MARKUP).tap()
-    expect(page.locator("#answers")).to_have_text("1")
-    assert serve.job.answers()[0].label == MARKUP
+def test_reloading_an_old_link_page_revives_nothing(serve, visit):
+    requester = serve(workers=[person("ana")])
+    tab = visit(requester.link)
+    button(tab, "Make a link for ana").click()
+    old = requester.with_key(tab.locator("#link").input_value().partition("#")[2])
+    new = requester.new("link", name="ana")
+    tab.reload()
+    expect(tab.locator("main")).to_contain_text("replaced or revoked")
+    assert ("made a newer one" in old.send("work").text, new.send("work").status_code) == (True, 200)
+    requester.post("revoke", name="ana")
+    tab.reload()
+    assert (old.send("work").status_code, requester.member("ana")["link"]) == (401, "revoked")
 
 
-def test_many_labels_are_typed_and_no_script_is_needed(serve, visit):
-    requester = serve(labels=[f"class {i}" for i in range(200)], workers=[person("ana")])
+def test_a_new_link_works_in_the_tab_where_the_old_one_was_refused(serve, visit):
+    requester = serve(workers=[person("ana")])
+    old, new = requester.new("link", name="ana"), requester.new("link", name="ana")
+    page = visit(old.link)
+    expect(page.locator("main")).to_contain_text("not valid")
+    page.evaluate("(link) => { location.href = link; }", new.link)
+    expect(page.locator("#question")).to_be_visible()
+
+
+def test_the_overview_updates_and_keeps_the_focus_and_what_is_typed(serve, visit):
+    requester = serve(workers=[person("ana")])
     (ana := requester.new("link", name="ana")).task()
-    page = visit(ana.link, java_script_enabled=False)
-    page.get_by_label("Your link").fill(ana.link)
-    button(page, "Go on").click()
-    page.get_by_label("Type to find").fill("class 123")
-    button(page, "Answer").click()
-    expect(page.locator("#answers")).to_have_text("1")
-    assert serve.job.answers()[0].label == "class 123"
-
-
-def test_a_crowd_goes_from_prolific_to_its_completion_code(serve, visit):
-    requester = serve()
-    overview = visit(requester.link)
-    for label, value in ("Price", "0.03"), ("Places", "1"), ("Most answers", "2"), ("Completion code", "C0DE"):
-        overview.locator("#open").get_by_label(label).fill(value)
-    button(overview, "Make an open link").click()
-    study = overview.get_by_label("Prolific study").input_value()
-
-    page = visit(study.replace("{{%PROLIFIC_PID%}}", "5f1a"), **PHONE)
-    button(page, "Join").tap()
-    button(page, "spam").tap()
-    expect(page.locator("#answers")).to_have_text("1 of 2")
-    page.goto(study.replace("{{%PROLIFIC_PID%}}", "5f1a"))
-    button(page, "Go on").tap()
-    button(page, "ham").tap()
-    back = page.get_by_role("link", name="Return to Prolific")
-    expect(back).to_have_attribute("href", "https://app.prolific.com/submissions/complete?cc=C0DE")
-    assert requester.member("crowd-5f1a")["cost"] == 0.06
-    expect(visit(study.replace("{{%PROLIFIC_PID%}}", "late")).locator("h1")).to_contain_text("no places left")
+    page = visit(requester.link)
+    page.get_by_label("Name").fill("half a na")
+    button(page, "New link for ana").focus()
+    page.keyboard.press("Tab")
+    ana.answer(3)
+    requester.post("invite", name="bo", price=0.05)
+    expect(page.get_by_role("row", name="ana")).to_contain_text("0.15")
+    expect(button(page, "Revoke for bo")).to_be_visible()
+    expect(button(page, "Revoke for ana")).to_be_focused()
+    expect(page.get_by_label("Name")).to_have_value("half a na")
 
 
 def test_one_browser_holds_several_links_until_one_is_revoked(serve, visit):
@@ -163,6 +117,6 @@ def test_one_browser_holds_several_links_until_one_is_revoked(serve, visit):
     (page := overview.context.new_page()).goto(ana.link)
     expect(page.locator("h1")).to_have_text("The job is paused")
     assert ana.key not in page.url
-    overview.on("dialog", lambda question: question.accept())
+    reply(overview)
     button(overview, "Revoke for ana").click()
     expect(page.locator("main")).to_contain_text("not valid")

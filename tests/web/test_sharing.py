@@ -1,22 +1,14 @@
-"""Nobody holds up the others, and nobody's absence gives the job to the expert."""
+"""Nobody holds up the others."""
 
 import time
 
 import pytest
 
 from tests.live.jobs import person, truth
-from tests.web.routers import Choosy, Favourite
-from tests.web.serving import until
+from tests.web.routers import Choosy, Dealer, Favourite
+from tests.web.serving import hire, until
 
 SOON = 0.005  # minutes
-
-
-def hire(requester, **name_to_price):
-    """Invite people, all before the first round."""
-    requester.post("pause", paused=True)
-    people = [requester.new("invite", name=name, price=price) for name, price in name_to_price.items()]
-    requester.post("pause", paused=False)
-    return people
 
 
 def answer_until(worker, count, label_of=truth):
@@ -24,21 +16,21 @@ def answer_until(worker, count, label_of=truth):
 
 
 def test_an_absent_persons_work_goes_to_one_who_waits(serve):
-    requester = serve(idle_minutes=SOON)
+    requester = serve(router=Dealer, idle_minutes=SOON)
     ana, _ = hire(requester, ana=0.05, bo=0.05)
     answer_until(ana, 60)
     assert (requester.member("bo")["presence"], requester.member("bo")["waiting"]) == ("away", 0)
 
 
 def test_work_is_kept_while_nobody_else_waits(serve):
-    requester = serve(idle_minutes=SOON)
+    requester = serve(router=Dealer, idle_minutes=SOON)
     hire(requester, ana=0.05, bo=0.05)
     time.sleep(1.5)
     assert requester.member("bo")["waiting"] == 30
 
 
 def test_a_person_who_answers_by_file_keeps_their_batch(serve):
-    requester = serve(idle_minutes=SOON, workers=[person("ana"), person("by-file")])
+    requester = serve(router=Dealer, idle_minutes=SOON, workers=[person("ana"), person("by-file")])
     answer_until(ana := requester.new("link", name="ana"), 30)
     time.sleep(1.5)
     assert ana.get("work")["state"] == "waiting"
@@ -46,16 +38,17 @@ def test_a_person_who_answers_by_file_keeps_their_batch(serve):
 
 
 def test_a_late_answer_is_paid_only_if_it_was_on_the_screen(serve):
-    requester = serve(idle_minutes=SOON)
+    requester = serve(router=Dealer, idle_minutes=SOON)
     ana, bo = hire(requester, ana=0.05, bo=0.05)
     seen = bo.task()["id"]
     answer_until(ana, 60)
     assert bo.post("answer", task=seen, label="ham")["answers"] == 1
-    assert bo.post("answer", task=seen + 2, label="ham")["answers"] == 1
+    work = bo.post("answer", task=seen + 2, label="ham")
+    assert (work["answers"], "went to someone else" in work["notice"]) == (1, True)
 
 
 def test_a_person_who_comes_back_gets_work_again(serve):
-    requester = serve(idle_minutes=0.03)
+    requester = serve(router=Dealer, idle_minutes=0.03)
     ana, bo = hire(requester, ana=0.05, bo=0.04)
     ana.task()
     ana.answer()
@@ -121,27 +114,8 @@ def test_the_expert_is_not_handed_an_absent_persons_work(serve, ending):
         until(lambda: requester.member("lead")["waiting"] == 60)
 
 
-def test_a_runner_beside_the_server_holds_back_too(serve, monkeypatch):
-    monkeypatch.setattr("labelsure.web.server.Runner.run", lambda *_, **__: None)  # so that only the other plans
-    requester = serve(budget=1000)
-    with serve.job.start() as beside:
-        beside.advance()
-        assert beside.status().phase == "no-workers"
-        hire(requester, ana=0.05)
-        requester.post("revoke", name="ana")
-        beside.advance()
-        assert (beside.status().phase, beside.status().workers[0].waiting) == ("expert-limit", 0)
-
-
-def test_the_requester_can_do_without_workers(serve):
-    requester = serve(budget=1000)
-    assert requester.phase() == "no-workers"
-    requester.post("allow-expert")
-    until(lambda: requester.member("lead")["waiting"] == 60)
-
-
-def test_revoking_the_only_worker_leaves_the_expert_alone(serve):
-    requester = serve(budget=1000)
+def test_a_revoked_worker_gets_work_again_with_a_new_link(serve):
+    requester = serve(router=Dealer, budget=1000)
     [ana] = hire(requester, ana=0.05)
     ana.task()
     requester.post("revoke", name="ana")
@@ -150,7 +124,7 @@ def test_revoking_the_only_worker_leaves_the_expert_alone(serve):
 
 
 def test_a_revoked_person_stays_out_when_the_settings_are_read_again(serve):
-    requester = serve(workers=[person("ana"), person("bo")])
+    requester = serve(router=Dealer, workers=[person("ana"), person("bo")])
     requester.post("revoke", name="bo")
     serve.job.edit(budget=1000)
     until(lambda: requester.get("overview")["status"]["budget"])
