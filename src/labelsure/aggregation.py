@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from labelsure.arrays import Floats
+from labelsure.arrays import Floats, Ints
 from labelsure.errors import InputError
 from labelsure.models import Consensus, Votes, dawid_skene, majority_vote
 from labelsure.tables import Answers, ReadOptions, Source, read_answers
@@ -41,7 +41,15 @@ class Aggregation:
 
     def __init__(self, answers: Answers, votes: Votes, consensus: Consensus) -> None:
         self._answers, self._votes, self._consensus = answers, votes, consensus
-        self.notes = answers.notes
+        self.notes = [*answers.notes]
+        if alone := int(((consensus.compared == 0) & (self._answer_counts > 0)).sum()):
+            self.notes.append(
+                f"No accuracy can be estimated for {count(alone, 'worker')} who shared no task with another."
+            )
+
+    @cached_property
+    def _answer_counts(self) -> Ints:
+        return np.bincount(self._votes.worker, minlength=self._votes.workers)
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -65,10 +73,18 @@ class Aggregation:
 
     @cached_property
     def workers(self) -> pl.DataFrame:
-        """A row for each worker: worker, answers (not skips), and estimated accuracy."""
-        answers = np.bincount(self._votes.worker, minlength=self._votes.workers)
-        accuracies = _rounded(self._consensus.accuracies)
-        return pl.DataFrame({"worker": self._answers.workers, "answers": answers, "accuracy": accuracies})
+        """A row for each worker: worker, answers (not skips), estimated accuracy, and compared.
+
+        The estimate rests on the `compared` answers, to tasks that someone else answered too, and is null without any.
+        """
+        return pl.DataFrame(
+            {
+                "worker": self._answers.workers,
+                "answers": self._answer_counts,
+                "accuracy": _rounded(self._consensus.accuracies),
+                "compared": self._consensus.compared,
+            }
+        )
 
     def __str__(self) -> str:
         labelled, tied = int((self._consensus.labels >= 0).sum()), int(self._consensus.tied.sum())

@@ -101,6 +101,40 @@ def test_many_workers_and_many_classes(workers, tasks, classes):
     assert (aggregate(answers).frame["label"].to_numpy() == truth).mean() > 0.98
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_without_overlap_each_answer_stands_and_no_accuracy_is_claimed(method):
+    given = dict(enumerate(["ok"] * 50 + ["spam"] * 8 + ["abuse"] * 2))
+    result = aggregate([(task, f"w{task % 12}", label) for task, label in given.items()], method)
+    assert result.labels == given
+    assert result.workers["accuracy"].null_count() == 12
+    assert "12 workers who shared no task" in result.notes[0]
+
+
+@pytest.mark.parametrize("second_answers", [0.02, 0.3, 1])
+def test_a_rare_class_survives_little_overlap(second_answers):
+    rng = np.random.default_rng(0)
+    truth = rng.choice(3, 5000, p=[0.9, 0.08, 0.02])
+    twice = np.flatnonzero(rng.random(5000) < second_answers)
+    task = np.concatenate([np.arange(5000), twice])
+    worker = np.concatenate([np.arange(5000), twice + rng.integers(1, 12, len(twice))]) % 12
+    label = np.where(rng.random(len(task)) < 0.85, truth[task], (truth[task] + rng.integers(1, 3, len(task))) % 3)
+    result = aggregate(pl.DataFrame({"task": task, "worker": worker, "label": label}))
+    found = result.frame["label"].to_numpy()
+    assert set(enumerate(found)) <= set(zip(task, label, strict=True))
+    assert (found[truth == 2] == 2).mean() > 0.6
+    assert result.workers["compared"].sum() == 2 * len(twice)
+    assert result.workers["accuracy"].mean() == pytest.approx(0.85, abs=0.07)
+
+
+def test_the_prior_does_not_overturn_a_vote_among_equals():
+    rng = np.random.default_rng(0)
+    votes = rng.random((3000, 3)) < 0.2  # the class is never true, so all its votes are slips
+    task, worker = np.divmod(np.arange(votes.size), 3)
+    found = aggregate(pl.DataFrame({"task": task, "worker": worker, "label": votes.ravel()})).frame
+    assert found["label"].to_list() == (votes.sum(axis=1) > 1).tolist()
+    assert found.filter("label")["confidence"].mean() < 0.9
+
+
 def test_labels_come_back_in_their_own_type():
     frame = pl.DataFrame({"task": [1, 2], "worker": "a", "label": [True, False]})
     assert aggregate(frame).labels == {1: True, 2: False}

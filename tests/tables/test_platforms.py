@@ -25,6 +25,19 @@ PROLIFIC = [
     {"participant_id": worker, "task_id": task, "response": {"instruction_id": "q", "answer": [{"value": label}]}}
     for task, worker, label in ROWS
 ]
+RESPONSES = [(*row, "submitted") for row in ROWS] + [("p2", "2", "cat", "draft")]
+ARGILLA = [
+    {
+        "id": task,
+        "fields": {"text": "A pet"},
+        "responses": {"pet": [{"value": v, "user_id": w, "status": s} for t, w, v, s in RESPONSES if t == task]},
+    }
+    for task in ("p1", "p2")
+]
+PRODIGY = [
+    {"_task_hash": task, "_annotator_id": worker, "label": "PET", "accept": [label], "answer": answer}
+    for (task, worker, label, _), answer in zip(RESPONSES, ["accept"] * 3 + ["ignore"], strict=True)
+]
 
 # Each export, and what its note must say.
 EXPORTS = {
@@ -54,6 +67,27 @@ EXPORTS = {
         "h,1,Approved,p1,p2,cat,dog,Nice\ni,2,Approved,p1,,dog,,\n",
         "",
     ),
+    "mechanical turk, radio buttons and a task column that groups": (
+        "HITId,WorkerId,Input.task,Input.url,Answer.cat.on,Answer.dog.on,Answer.comments\n"
+        "p1,1,pilot,u,true,false,\np1,2,pilot,u,false,true,Nice\np2,1,pilot,v,false,true,\n",
+        "'Input.task' only groups them",
+    ),
+    "mechanical turk, named radio buttons": (
+        "HITId,WorkerId,Answer.pet.cat,Answer.pet.dog\np1,1,True,False\np1,2,False,True\np2,1,False,True\n",
+        "",
+    ),
+    "crowdflower": (
+        "_unit_id,_id,_tainted,_worker_id,which_animal,label,which_animal_gold\n"
+        "p1,1,false,1,cat,old,\np1,2,false,2,dog,old,\np2,3,false,1,dog,old,dog\np2,4,true,2,cat,old,dog\n",
+        "1 tainted row",
+    ),
+    "argilla, flat": (
+        '{"id": "p1", "pet.responses": ["cat", "dog"], "pet.responses.users": ["1", "2"]}\n'
+        '{"id": "p2", "pet.responses": ["dog"], "pet.responses.users": ["1"]}\n{"id": "p3", "pet.responses": null}',
+        "1 task that nobody answered",
+    ),
+    "argilla, nested": (json.dumps(ARGILLA), "1 row of rejected or cancelled"),
+    "prodigy": ("\n".join(map(json.dumps, PRODIGY)), "1 row that the annotator ignored"),
 }
 
 

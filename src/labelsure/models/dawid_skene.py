@@ -41,7 +41,11 @@ class _Cells(NamedTuple):
 def dawid_skene(votes: Votes, iterations: int = 50, tolerance: float = 1e-4) -> Consensus:
     """Stops early once an iteration moves the tasks' class chances by less than `tolerance` on average."""
     candidates = Candidates.of(votes, _CANDIDATES)
-    if votes.labels < 2 or not len(votes.label):
+    if np.diff(votes.starts).max(initial=0) < 2:  # no two answers meet, so nothing says how far to trust one
+        return Consensus.of(votes, candidates, candidates.share)._replace(
+            confidences=np.full(len(votes.starts) - 1, np.nan)
+        )
+    if votes.labels < 2:
         return Consensus.of(votes, candidates, candidates.share)
     cells, labels, chances = _Cells.of(votes, candidates), votes.labels, candidates.share.copy()
     worker, said, true = np.unravel_index(cells.key, (votes.workers, labels, labels))
@@ -61,10 +65,11 @@ def dawid_skene(votes: Votes, iterations: int = 50, tolerance: float = 1e-4) -> 
         plain = np.where(right, accuracy, (1 - accuracy) / (labels - 1))
         total = np.bincount(row, counts)[row]
         pull = _PULL + _PULL_PER_ROOT * np.sqrt(total)
-        counts, classes, moved = sweep(classes + 1, (counts + pull * plain) / (total + pull), True)
+        prior = classes + 1
+        counts, classes, moved = sweep(prior, (counts + pull * plain) / (total + pull), True)
         if moved < tolerance * (len(votes.starts) - 1):
             break
-    return Consensus.of(votes, candidates, chances)
+    return Consensus.of(votes, candidates, chances, prior)
 
 
 def _runs(lengths: Ints) -> tuple[Ints, Ints]:
@@ -103,6 +108,7 @@ def _sweep(
             moved += abs(new - chances[c])
             chances[c] = new
             classes[u(label[c])] += new
-            for i in range(begin, end):
-                counts[u(offset[i]) + own] += new
+            if end - begin > 1:  # a lone answer would only confirm itself
+                for i in range(begin, end):
+                    counts[u(offset[i]) + own] += new
     return counts, classes, moved

@@ -47,22 +47,25 @@ class Consensus(NamedTuple):
     labels: Ints  # per task; -1 without votes, and the lowest code in a tie
     confidences: Floats  # per task
     tied: Flags
-    accuracies: Floats  # per worker; NaN without votes
+    accuracies: Floats  # per worker, over the answers that `compared` counts; NaN without any
+    compared: Ints  # per worker: answers to tasks that someone else answered too. No other says how good they are
 
     @classmethod
-    def of(cls, votes: Votes, candidates: Candidates, chances: Floats) -> "Consensus":
-        labels, confidences, tied, right = _best(votes, candidates, chances)
-        counts = np.bincount(votes.worker, minlength=votes.workers)
-        return cls(labels, confidences, tied, right / np.where(counts > 0, counts, np.nan))
+    def of(cls, votes: Votes, candidates: Candidates, chances: Floats, prior: Floats | None = None) -> "Consensus":
+        """`prior` holds the weights of the classes that went into `chances`, if any did."""
+        labels, confidences, tied, right, compared = _best(
+            votes, candidates, chances, np.ones(votes.labels) if prior is None else prior
+        )
+        return cls(labels, confidences, tied, right / np.where(compared > 0, compared, np.nan), compared)
 
 
 def majority_vote(votes: Votes) -> Consensus:
-    """The most voted label. A worker's accuracy is their share of answers that agree with it."""
+    """The most voted label. A worker's accuracy is their share of answers that agree with it, a tie counting half."""
     candidates = Candidates.of(votes, 2)
-    consensus = Consensus.of(votes, candidates, candidates.share)
-    counts = np.bincount(votes.worker, minlength=votes.workers)
-    right = np.bincount(votes.worker, votes.label == consensus.labels[votes.task], votes.workers)
-    return consensus._replace(accuracies=right / np.where(counts > 0, counts, np.nan))
+    consensus, task = Consensus.of(votes, candidates, candidates.share), votes.task
+    credit = np.where(consensus.tied[task], 0.5, votes.label == consensus.labels[task])
+    right = np.bincount(votes.worker, credit * (np.diff(votes.starts) > 1)[task], votes.workers)
+    return consensus._replace(accuracies=right / np.where(consensus.compared > 0, consensus.compared, np.nan))
 
 
 @compiled
@@ -111,20 +114,33 @@ def _candidates(starts: Ints, label: Ints, labels: int, most: int) -> tuple[Ints
 
 
 @compiled
-def _best(votes: Votes, candidates: Candidates, chances: Floats) -> tuple[Ints, Floats, Flags, Floats]:
-    tasks = len(votes.starts) - 1
+def _best(
+    votes: Votes, candidates: Candidates, chances: Floats, prior: Floats
+) -> tuple[Ints, Floats, Flags, Floats, Ints]:
+    """The likeliest class that a task's answers allow.
+
+    Those are the most voted, and any other with a vote that the answers favour over them before the prior counts.
+    The prior alone would turn every doubtful task of a rare class into the common one.
+    """
+    tasks, share = len(votes.starts) - 1, candidates.share
     labels, confidences, tied = np.full(tasks, -1, np.int32), np.zeros(tasks), np.zeros(tasks, np.bool_)
-    right, by_class = np.zeros(votes.workers), np.zeros(votes.labels)
+    right, compared, by_class = np.zeros(votes.workers), np.zeros(votes.workers, np.int64), np.zeros(votes.labels)
     for task in range(tasks):
-        own, top = range(candidates.starts[task], candidates.starts[task + 1]), 0.0
+        own, evidence, top = range(candidates.starts[task], candidates.starts[task + 1]), 0.0, -1.0
         for c in own:
-            by_class[candidates.label[c]], top = chances[c], max(top, chances[c])
-        for i in range(votes.starts[task], votes.starts[task + 1]):
-            right[votes.worker[i]] += by_class[votes.label[i]]
+            by_class[candidates.label[c]] = chances[c]
+            if share[c] == share[own.start]:
+                evidence = max(evidence, chances[c] / prior[candidates.label[c]])
+        if votes.starts[task + 1] - votes.starts[task] > 1:
+            for i in range(votes.starts[task], votes.starts[task + 1]):
+                right[votes.worker[i]] += by_class[votes.label[i]]
+                compared[votes.worker[i]] += 1
         for c in own:
             label = candidates.label[c]
             by_class[label] = 0
-            if chances[c] > top - 1e-9:  # less is rounding, which must not decide
-                tied[task], confidences[task] = labels[task] >= 0, top
-                labels[task] = min(labels[task], label) if tied[task] else label
-    return labels, confidences, tied, right
+            if share[c] == share[own.start] or (share[c] > 0 and chances[c] / prior[label] > evidence):
+                if chances[c] > top + 1e-9:  # less is rounding, which must not decide
+                    labels[task], confidences[task], tied[task], top = label, chances[c], False, chances[c]
+                elif chances[c] > top - 1e-9:
+                    labels[task], tied[task] = min(labels[task], label), True
+    return labels, confidences, tied, right, compared
