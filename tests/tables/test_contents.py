@@ -137,7 +137,7 @@ def test_a_campaign_holds_answers_from_a_table(saved):
 def test_a_blank_in_a_table_is_not_the_experts_skip(saved):
     assert held(saved(HEADER + "1,lead,\n2,lead,true\n")) == [(2, "lead", True)]
     assert held(saved("task,lead,ana\n1,,\n2,true,true\n")) == [(2, "ana", True), (2, "lead", True)]
-    assert held([(1, "lead", None)]) == [(1, "lead", None)]
+    assert held([(1, "lead", None)]) == []
 
 
 def test_a_campaign_warns_of_what_a_table_lost(saved):

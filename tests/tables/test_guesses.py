@@ -85,6 +85,7 @@ def test_true_repeats_are_not_a_wrong_guess(saved):
         ("id,cat,dog\n1,3,0\n2,2,1\n3,0,3\n4,1,2\n5,3,0", "add up to 3"),
         ("id,a,b,spam\n1,1,0,1\n2,1,1,2\n3,0,0,0\n4,0,1,1\n5,1,1,2", "'spam' is the sum.*--ignore-column"),
         ('{"id": 1, "annotators": ["a", "b"], "labels": ["x"]}', "differ in length"),
+        (json.dumps({worker: dict.fromkeys(range(30), "x") for worker in "ab"}), "keyed by worker"),
         ("task,worker," + "long_" * 20 + ",other\n1,a,x,y", "long_" * 20),
     ],
 )

@@ -65,7 +65,12 @@ def _faults(texts: list[str], words: Ints, uses: Ints) -> Iterator[tuple[list[bo
         for text, value in zip(texts, values, strict=True)
     ]
     yield objects, "is JSON, not a class. Put the class in a column of its own, and pick it with --label-column."
-    several = [isinstance(value, list) or _joins(text, classes) for text, value in zip(texts, values, strict=True)]
+    # Among many classes, some such as "Paris, Texas" are bound to be made of others.
+    commas = sum("," not in name for name in classes) <= _FEW_CLASSES
+    several = [
+        isinstance(value, list) or _joins(text, classes, commas=commas)
+        for text, value in zip(texts, values, strict=True)
+    ]
     yield several, "is several labels, and an answer has one. Keep one, or make a yes-or-no column for each."
     if 0 < len(texts) <= _FEW_CLASSES:
         # A scale's options may be sentences too, but then they are all long, and are used again.
@@ -77,15 +82,14 @@ def _faults(texts: list[str], words: Ints, uses: Ints) -> Iterator[tuple[list[bo
         yield prose, "is free text, not a class. Write only the class, or pick another column with --label-column."
 
 
-def _joins(text: str, classes: set[str]) -> bool:
+def _joins(text: str, classes: set[str], *, commas: bool) -> bool:
     """Forms join ticked boxes with a line break, a bar, a semicolon or a comma. A class's name may hold the last."""
-    if "\n" in text.strip():
-        return True
-    for marks, enough in (r"[|;]", any), (r"[,\uff0c\u3001+]", all):
+
+    def known(marks: str) -> list[bool]:
         parts = list(filter(None, map(spelling, re.split(marks, text.strip("[]{}() ")))))
-        if len(parts) > 1 and enough(part in classes for part in parts):
-            return True
-    return False
+        return [part in classes for part in parts] if len(parts) > 1 else [False]
+
+    return "\n" in text.strip() or any(known("[|;]")) or (commas and all(known("[,\uff0c\u3001+]")))
 
 
 def _is_sentence_on(text: str, classes: set[str]) -> bool:

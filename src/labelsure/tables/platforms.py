@@ -42,7 +42,7 @@ def from_platform(table: Table) -> Table:
         return _label_studio(table)
     if {"_unit_id", "_worker_id"} <= columns:
         return _crowdflower(table)
-    if "_task_hash" in columns and columns & {"_annotator_id", "_session_id"}:
+    if {"_task_hash", "answer"} <= columns and columns & {"_annotator_id", "_session_id"}:
         return _prodigy(table)
     if questions := [name for name in table.columns if name.endswith(".responses") and f"{name}.users" in columns]:
         return _argilla(table, questions)

@@ -96,6 +96,12 @@ def _unwrapped(page: dict[str, Any], table: Table) -> Iterable[Any]:
     known = known_names(table.options)
     if any(plain(key) in known for key in page):
         return _by_column(page) or [page]
+    inner = {key for value in page.values() if isinstance(value, dict) for key in value}
+    if len(inner) > max(20, 3 * len(page)) and not table.options.wide and known.keys().isdisjoint(map(plain, inner)):
+        raise InputError(
+            f"{table.name} has {len(page):,} outer keys and {len(inner):,} inner ones, so it looks keyed by worker. "
+            "Save it as a list of records with task, worker and label. If the outer keys are tasks, pass --wide."
+        )
     table.note("read the keys of its outer object as the tasks' ids.")
     alone = next(iter(table.options.shown_columns), "label")
     return (

@@ -111,6 +111,7 @@ class Table:
         return InputError(
             f"{self.name} has no {self.options.column(role) or role!r} column (found: {found}). "
             f"Give a column that header, or name one with --{role}-column{hint}."
+            + "".join(f"\n{note}" for note in self.notes)
         )
 
     def refuse(self, rows: pl.Expr | pl.Series, problem: str, value: str | None = None) -> None:

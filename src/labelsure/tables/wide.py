@@ -30,7 +30,7 @@ def lengthened(table: Table) -> Table:
     """One row for each filled cell. A task with none keeps a row, as a skip."""
     task = table.need("task")
     others = [name for name in table.columns if name != task]
-    workers = [name for name in others if name not in (table.find("truth"), "index", "Unnamed: 0")]
+    workers = [name for name in others if name not in (table.find("truth"), "label", "index", "Unnamed: 0")]
     if not table.options.wide and len(table.frame):
         workers = _workers(table, workers)
     if not workers:
