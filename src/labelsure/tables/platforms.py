@@ -12,18 +12,7 @@ from labelsure.tables.platform_records import ANSWER, STUDIO_ID
 from labelsure.tables.roles import distinct
 from labelsure.tables.table import Table, cell, headers
 
-_NOT_DONE = [
-    "rejected",
-    "returned",
-    "expired",
-    "skipped",
-    "timed-out",
-    "timed out",
-    "cancelled",
-    "screened out",
-    "discarded",
-    "draft",
-]
+_NOT_DONE = "^(rejected|returned|expired|skipped|timed[- ]out|cancelled|screened out|discarded|draft)$"
 _LABEL_STUDIO_OWN = {"annotation_id", "annotator", "created_at", "updated_at", "lead_time", "updated_by"}
 
 
@@ -40,6 +29,8 @@ def from_platform(table: Table) -> Table:
         return _answered_in(_accepted(table, "status"), ANSWER)
     if {"annotation_id", "annotator", "id"} <= columns:
         return _label_studio(table)
+    if table.named("_unit_id"):  # however the headers were retyped
+        table = _untainted(table)
     if {"_unit_id", "_worker_id"} <= columns:
         return _crowdflower(table)
     if {"_task_hash", "answer"} <= columns and columns & {"_annotator_id", "_session_id"}:
@@ -93,8 +84,6 @@ def _toloka(table: Table) -> Table:
 
 
 def _crowdflower(table: Table) -> Table:
-    if "_tainted" in table.columns:
-        table = table.without(cell("_tainted").str.to_lowercase() == "true", "tainted row", "(untrusted workers')")
     others = [name for name in table.columns if not name.startswith(("_", "orig_")) and "_gold" not in name]
     # Its answers are not marked, but they alone can differ within a task, or have test questions' answers beside them.
     varying = _varying(table, "_unit_id", others)
@@ -172,7 +161,15 @@ def _varying(table: Table, task: str, columns: list[str]) -> list[str]:
 
 def _accepted(table: Table, status: str) -> Table:
     for column in table.named(status):
-        table = table.without(cell(column).str.to_lowercase().is_in(_NOT_DONE), "row", "of rejected or cancelled work")
+        table = table.without(
+            cell(column).str.to_lowercase().str.contains(_NOT_DONE), "row", "of rejected or cancelled work"
+        )
+    return table
+
+
+def _untainted(table: Table) -> Table:
+    for column in table.named("_tainted"):
+        table = table.without(cell(column).str.to_lowercase().is_in(["true", "1"]), "tainted row", "of failed workers")
     return table
 
 
