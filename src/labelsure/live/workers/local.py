@@ -15,7 +15,6 @@ from labelsure.live.terms import Terms
 from labelsure.live.workers.base import Machine, Reply
 from labelsure.naming import Replies, as_list
 from labelsure.tables import decoding
-from labelsure.tables.options import DEFAULTS
 
 
 class FunctionWorker(Machine):
@@ -52,7 +51,7 @@ class SimulatedWorker(Machine):
 
     batch_size = 10_000
 
-    def __init__(self, spec: Simulated, tasks_file: Path, terms: Terms, options: tables.ReadOptions = DEFAULTS) -> None:
+    def __init__(self, spec: Simulated, tasks_file: Path, terms: Terms, options: tables.ReadOptions) -> None:
         tasks = tables.read_tasks_to_show(tasks_file, options, decoding.WINDOWS)  # it shows nothing
         column = find_column(tasks.frame, spec.truth)
         task_to_text = {} if column is None else dict(zip(tasks.ids, column, strict=True))
