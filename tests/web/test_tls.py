@@ -103,6 +103,11 @@ def test_a_participant_joins_by_an_open_link(site, visit):
     assert_cookies_need_tls(page)
 
 
+def test_a_slash_too_many_does_not_lead_to_plain_http(site, visit):
+    link = site.requester.post("open-invitation", price=0.03, places=5, answers_each=100)["link"]
+    expect(visit(f"{link}/").get_by_role("button", name="Join")).to_be_visible()
+
+
 def test_a_form_on_a_neighbouring_site_is_refused(site, chromium):
     """The browser sends the cookie with it, as the two share a domain."""
     with chromium.new_page(ignore_https_errors=True) as page:
