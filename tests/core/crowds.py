@@ -6,13 +6,15 @@ import numpy as np
 
 import labelsure
 from labelsure import Worker
+from labelsure.codes import Purpose
+from labelsure.policies import Ask, Decision, Policy, Release
 
 
 class Job:
-    def __init__(self, tasks=2000, labels=2, seed=0):
+    def __init__(self, tasks=2000, labels=2, seed=0, shares=None):
         self.rng = np.random.default_rng(seed)
         self.tasks, self.labels, self.seed = list(range(tasks)), list(range(labels)), seed
-        self.truth = self.rng.integers(labels, size=tasks)
+        self.truth = self.rng.choice(labels, tasks, p=shares) if shares else self.rng.integers(labels, size=tasks)
         self.sheets, self.asked, self.bill = {}, Counter(), 0.0
         self.expert = self.reading("expert", self.truth, price=1.0)
 
@@ -55,3 +57,14 @@ class Job:
 
     def wrong(self, result):
         return sum(result.labels[task] != true for task, true in enumerate(self.truth))
+
+
+class FirstAnswer(Policy):
+    """Releases whatever the first worker says."""
+
+    name = "first-answer"
+
+    def decide(self, view):
+        if not view.round:
+            return Decision([Ask(np.arange(view.tasks), np.zeros(view.tasks, int), Purpose.ROUTING)])
+        return Decision(release=Release(view.answers.task, view.answers.label))

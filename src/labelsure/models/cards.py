@@ -14,6 +14,9 @@ from labelsure.codes import EXPERT, SKIPPED
 from labelsure.compiled import compiled
 
 LEVELS = 65  # of confidence, a quarter of a logit apart; level 0 is "none given"
+ALONE, AGREED, DISPUTED = AGREEMENTS = range(
+    3
+)  # a task has at most one answer, several that agree, or several that do not
 
 
 class Cards(NamedTuple):
@@ -23,6 +26,19 @@ class Cards(NamedTuple):
     worker: Ints
     slot: Ints  # or SKIPPED
     level: Ints
+
+    @property
+    def owners(self) -> Ints:
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    @property
+    def agreement(self) -> Ints:
+        """Per task: ALONE, AGREED or DISPUTED."""
+        owners, slots, tasks = self.owners[self.slot >= 0], self.slot[self.slot >= 0], len(self.starts) - 1
+        some = np.zeros(tasks, slots.dtype)
+        some[owners] = slots
+        several = np.bincount(owners, minlength=tasks) > 1
+        return np.where(np.bincount(owners, slots != some[owners], tasks), DISPUTED, np.where(several, AGREED, ALONE))
 
 
 class _Tally(NamedTuple):
@@ -36,6 +52,7 @@ class _Tally(NamedTuple):
 class CardIndex:
     def __init__(self, tasks: int, workers: int, labels: int) -> None:
         self.slots = min(labels, 32, max(8, int((100_000 / (workers + 1)) ** 0.5)))
+        self.folded = self.slots < labels
         self._tally = _Tally(
             np.full(tasks, -1, np.int32),
             np.zeros(tasks, np.uint64),

@@ -7,13 +7,14 @@ answers is taken to be like the rest.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from labelsure.arrays import Floats, Ints
+from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import EXPERT
 from labelsure.models import inference
-from labelsure.models.cards import CardIndex
+from labelsure.models.cards import CardIndex, Cards
 from labelsure.models.inference import Tables
 from labelsure.models.sample import Sample
 
@@ -57,6 +58,12 @@ class _Effect:
         self.values += step
         log_odds += step * self.loads
         slope -= curvature * (step * self.loads)
+
+
+class Guesses(NamedTuple):
+    labels: Ints  # per task: the likeliest of those that its answers support
+    risks: Floats  # that the expert would disagree
+    agreement: Ints
 
 
 class DifficultyModel:
@@ -110,6 +117,34 @@ class DifficultyModel:
         hit, slots = self.tables.hit[-1][:, :, None], self.index.slots
         says = hit * np.eye(slots) + (1 - hit) * self.tables.slip[-1].T
         return np.asarray(states.reshape(-1, hit.size) @ says.reshape(-1, slots))
+
+    def guesses(self, tasks: Ints, *, before_expert: bool = False) -> Guesses:
+        first = kinds = np.arange(len(tasks))
+        if not before_expert:
+            _, first, kinds = np.unique(self.index.pattern[tasks], return_index=True, return_inverse=True)
+        cards = self.index.cards(tasks[first], before_expert=before_expert)
+        states = inference.states(self.tables, cards)
+        verdicts = self.verdicts(states) * self.supported(cards, states)
+        labels = self.index.labels(tasks, verdicts.argmax(1)[kinds])
+        return Guesses(labels, 1 - verdicts.max(1)[kinds], cards.agreement[kinds])
+
+    def supported(self, cards: Cards, states: Floats) -> Flags:
+        """Which slots the tasks' own answers speak for, with the class prior left out, as [task, slot].
+
+        Some worker must have named the slot, unless the answers point to it more than to any other, as those of a
+        worker who swaps two labels do.
+        """
+        support = np.einsum("tda,da->ta", states, self.levelling)
+        named = np.zeros((len(states), self.index.slots + 1), bool)  # skips go in the last column
+        named[cards.owners, cards.slot] = True
+        named = named[:, :-1]
+        implied = (support == support.max(1, keepdims=True)) & named.any(1, keepdims=True) & (not self.index.folded)
+        return np.asarray((named & (support > support.mean(1, keepdims=True))) | implied)
+
+    @property
+    def levelling(self) -> Floats:
+        """What turns the posterior of a task's states into the one that equally common classes would give."""
+        return np.asarray(self.tables.prior.sum(1, keepdims=True) / self.tables.prior)
 
     @property
     def accuracies(self) -> Floats:

@@ -49,8 +49,8 @@ class Menu(NamedTuple):
             examples = examples[order[picks]]
         expert = planner.view.expert_price
         expected = planner.plan(examples, sizes, expert * _MENU_PRICES, audit_rate).expected
-        cost, errors, left = np.tensordot(sizes * len(tasks) / sizes.sum(), expected, 1)
-        work = cost - expert * (_MENU_PRICES * errors + left + audit_rate * (len(tasks) - left))
+        cost, errors, left, surcharges = np.tensordot(sizes * len(tasks) / sizes.sum(), expected, 1)
+        work = cost - surcharges - expert * (_MENU_PRICES * errors + left + audit_rate * (len(tasks) - left))
         return cls(
             np.append(0, work), np.append(0, errors * planner.model.optimism), np.append(len(tasks), left), expert
         )

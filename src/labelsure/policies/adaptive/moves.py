@@ -72,12 +72,11 @@ def at_the_end(plans: Plans, fresh: Flags, sizes: Ints, pace: Pace, room: float)
     return Moves(workers, (workers == RELEASE) & (not (pace.patient and many(workers))), most)
 
 
-def safest(risk: Floats, among: Flags, kinds: Ints, room: float) -> Ints:
-    """The positions of the tasks of the kinds `among`, safest first, until their expected errors fill the room."""
+def safest(risk: Floats, among: Flags, kinds: Ints) -> Ints:
+    """The positions of the tasks of the kinds `among`, safest first."""
     rank = np.empty(len(risk), np.int32)
     rank[np.argsort(risk, kind="stable")] = np.arange(len(risk))
-    _, places = group(np.where(among, rank, -1)[kinds], len(risk))
-    return places[: 1 + np.searchsorted(risk[kinds[places]].cumsum(), room)]
+    return group(np.where(among, rank, -1)[kinds], len(risk))[1]
 
 
 def _clear_purchases(plans: Plans, fresh: Flags) -> Ints:

@@ -13,6 +13,7 @@ from labelsure.policies.view import View
 _PILOT = 0.4  # times the square root of the number of tasks
 _GROWTH = 1.45
 _FIRST_RELEASE = 0.04  # the share of the tasks to see before the strikes are chosen
+_FIRST_RELEASES = 0.08  # the share of the tasks that any round may release
 _STRIDE = 0.42  # the share of the remaining strikes that one round may risk
 _LEARNING = 2.4
 
@@ -31,6 +32,7 @@ class Pace:
     hurried: bool = False  # every round is a round trip, so nothing that could be done now is put off
     patient: bool = False  # only releases mean a round trip, so they wait while there is much to buy
     last_call: bool = False
+    most_releases: int | None = None  # in this round, so that audits show a missed class before it is all released
 
     @classmethod
     def of(cls, view: View) -> "Pace":
@@ -51,7 +53,8 @@ class Pace:
         before, front = (min(view.tasks, int(first * _GROWTH ** min(view.round - i, 99))) for i in (2, 1))
         ripe = view.plan is not None or front >= _FIRST_RELEASE * view.tasks
         if not view.slow_expert:
-            return cls(front, ripe, True, _STRIDE, _LEARNING)
+            most = int(max(_FIRST_RELEASES * view.tasks, (_GROWTH - 1) * view.released)) + 1
+            return cls(front, ripe, True, _STRIDE, _LEARNING, most_releases=most)
         trips = _trips(view)
         gate = front == view.tasks or any(before < share * view.tasks <= front for share in _EXPERT_GATES)
         return cls(front, ripe and gate, gate, _stride(trips), _LEARNING, patient=True, last_call=trips >= _TRIPS - 1)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from labelsure.arrays import Floats, Ints
+from labelsure.arrays import Flags, Floats, Ints
 from labelsure.models import DifficultyModel
-from labelsure.models.cards import Cards
+from labelsure.models.cards import AGREEMENTS, Cards
 from labelsure.models.inference import states as infer_states
 from labelsure.policies.adaptive.candidates import Candidates
-from labelsure.policies.adaptive.lookahead import COST, Terms, look_ahead
+from labelsure.policies.adaptive.lookahead import COST, LEAVE, LEFT, RELEASE, Terms, look_ahead
 from labelsure.policies.view import View
 
 _SHORTLIST = 12  # of the workers who can take every task
@@ -24,13 +24,16 @@ class Plans(NamedTuple):
     actions: Ints
     slot: Ints  # the best label now
     risk: Floats  # that the expert would disagree with it
+    supported: Flags  # by the task's own answers, without which it cannot be released
+    agreement: Ints
 
 
 class Planner:
     def __init__(self, view: View, model: DifficultyModel, reach: NDArray[np.uint64], error_price: float) -> None:
         """`reach` is equal for tasks open to the same workers; `error_price` need only be near the true one."""
-        self.view, self.model, self._reach, self._error_price = view, model, reach, error_price
+        self.view, self.model, self._reach, self.error_price = view, model, reach, error_price
         self.accuracies = model.accuracies
+        self.surcharges: Floats = np.zeros((len(AGREEMENTS), model.index.slots))  # as in `Terms`
         given = model.index.levels.sum(1) + 1
         answered = given / (given + model.index.skips)
         self.prices = view.prices / answered[:-1]  # of a label, since skips are paid too
@@ -58,7 +61,16 @@ class Planner:
         _, hit, slip, _ = self.model.tables
         view = self.view
         terms = Terms(
-            hit, slip, self.prices, view.expert_price, audit_rate, self._expert_answers, error_prices, self._error_price
+            hit,
+            slip,
+            self.model.levelling,
+            self.surcharges,
+            self.prices,
+            view.expert_price,
+            audit_rate,
+            self._expert_answers,
+            error_prices,
+            self.error_price,
         )
         parts = [
             self._plan(tasks[start : start + _AT_ONCE], sizes[start : start + _AT_ONCE], terms)
@@ -67,9 +79,17 @@ class Planner:
         return Plans._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def _plan(self, tasks: Ints, sizes: Ints, terms: Terms) -> Plans:
-        states, candidates = self.model.states(tasks), self.candidates(tasks, self._shortlist)
-        fresh = (self.model.index.votes[tasks] == 0)[candidates.owners]
-        expected, actions = look_ahead(states, *candidates.where(~fresh), terms)
+        cards = self.model.index.cards(tasks)
+        states = infer_states(self.model.tables, cards)
+        candidates = Candidates.of(self.view, tasks, (cards.starts, cards.worker), self._shortlist)
+        fresh, agreement = (self.model.index.votes[tasks] == 0)[candidates.owners], cards.agreement
+        expected, actions = look_ahead(states, agreement, *candidates.where(~fresh), terms)
+        verdicts = self.model.verdicts(states)
+        best = verdicts.argmax(1)
+        supported = self.model.supported(cards, states)[np.arange(len(tasks)), best]
+        kinds, lanes = np.nonzero((actions == RELEASE) & ~supported[:, None])  # the look-ahead judges that only roughly
+        actions[kinds, lanes], expected[kinds, :, lanes] = LEAVE, 0
+        expected[kinds, COST, lanes], expected[kinds, LEFT, lanes] = terms.expert_price, 1
         if fresh.any():
             openers = candidates.where(fresh).unbeaten(self.prices, self.accuracies)
             owners = openers.owners
@@ -79,8 +99,7 @@ class Planner:
                 better = better[np.argsort(-opened[better, COST, lane])]  # the cheapest is written last
                 expected[owners[better], :, lane] = opened[better, :, lane]
                 actions[owners[better], lane] = openers.workers[better]
-        verdicts = self.model.verdicts(states)
-        return Plans(expected, actions, verdicts.argmax(1), 1 - verdicts.max(1) * self._expert_answers)
+        return Plans(expected, actions, best, 1 - verdicts.max(1) * self._expert_answers, supported, agreement)
 
     def _open(self, tasks: Ints, sizes: Ints, workers: Ints, terms: Terms) -> Floats:
         """What is expected of asking each worker first.
@@ -95,7 +114,7 @@ class Planner:
         said = ((np.arange(len(pair)) - first[pair]) * slots // tries[pair] + tasks[pair]) % slots
         cards = Cards(np.arange(len(pair) + 1), workers[pair], said.astype(np.int8), np.zeros(len(pair), np.int8))
         onward = Candidates.of(self.view, tasks[pair], (cards.starts, cards.worker), self._shortlist)
-        expected, _ = look_ahead(infer_states(self.model.tables, cards), *onward, terms)
+        expected, _ = look_ahead(infer_states(self.model.tables, cards), cards.agreement, *onward, terms)
 
         hits = (prior * hit).sum(1)
         chances = (hits + np.einsum("wla,wa->wl", slip, prior.sum(0) - hits))[cards.worker, said]

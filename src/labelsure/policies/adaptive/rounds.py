@@ -5,12 +5,14 @@ import numpy as np
 from labelsure.arrays import Floats, Ints
 from labelsure.audit import Plan, usual_strikes
 from labelsure.codes import EXPERT, Purpose
+from labelsure.models.difficulty import Guesses
 from labelsure.policies.adaptive import moves
 from labelsure.policies.adaptive.allowance import Menu
 from labelsure.policies.adaptive.lessons import lessons
 from labelsure.policies.adaptive.lookahead import LEAVE
 from labelsure.policies.adaptive.pace import Pace, pilot_size
 from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.adaptive.recall import RecallGuard
 from labelsure.policies.base import Ask, Decision, Outlook, Release
 
 _SMALLEST_STRIDE = 0.4  # in strikes
@@ -18,6 +20,7 @@ _FREE_DISPUTES = 0.6  # the share that is sent early, of the tasks that the expe
 _MOST_DISPUTES = 0.7  # of those in one round, in pilots
 _PAID_DISPUTES = 0.05  # sent besides, in pilots
 _DISPUTES_UNTIL = 0.8  # of the tasks
+_RECHECK = 0.3  # of the expert's labels so far: the step in which they get tasks that are held back
 
 
 class Round:
@@ -26,6 +29,9 @@ class Round:
         view = planner.view
         self.undecided = shuffled[view.undecided[shuffled]]
         plan = view.plan or Plan.of(usual_strikes(view.allowed), view.allowed, view.target.risk)
+        self._guard = RecallGuard(view, planner.model, shuffled)
+        if not planner.model.index.folded:  # else a slot stands for many labels, and only releases are held back
+            planner.surcharges = self._guard.surcharges(planner.error_price, (1 - plan.rate) * view.expert_price)
         self._menu = Menu.of(planner, self.undecided, plan.rate, rng)
         self._errors_seen = len(planner.model.index.checked) * view.target.max_error
         self._plan = view.plan or self._menu.choose_plan(view, self._errors_seen)
@@ -72,12 +78,25 @@ class Round:
         if len(unseen) and view.available.any():
             asks.append(_without(lessons(planner, seen, unseen, self.error_weight, pace.learning, self._rng), asks[0]))
 
-        safe = moves.safest(plans.risk, move.release & pace.may_release, kinds, np.inf if move.rest else room)
+        ready = moves.safest(plans.risk, move.release & plans.supported & pace.may_release, kinds)
+        labels, risks = index.labels(tasks[ready], plans.slot[kinds[ready]]), plans.risk[kinds[ready]]
+        admitted = self._guard.admits(Guesses(labels, risks, plans.agreement[kinds[ready]]))
+        safe = np.flatnonzero(admitted)
+        safe = safe[: None if move.rest else 1 + np.searchsorted(risks[safe].cumsum(), room)][: pace.most_releases]
+        if not len(unseen) and not pace.last_call and not len(bought) and len(safe) == admitted.sum():
+            held_back = ~fresh[kinds]
+            held_back[ready[safe]] = held_back[disputed] = False
+            if move.release.all() or not admitted.all():
+                asks.append(Ask.expert(self._recheck(tasks[held_back], pace)))
         if not any(len(ask.tasks) for ask in asks) and (len(unseen) or not len(safe)):
             return None
-        return Decision(
-            asks, Release(tasks[safe], index.labels(tasks[safe], plans.slot[kinds[safe]]), self._plan.strikes)
-        )
+        return Decision(asks, Release(tasks[ready[safe]], labels[safe], self._plan.strikes))
+
+    def _recheck(self, held_back: Ints, pace: Pace) -> Ints:
+        """These have answers, and yet cannot be released. The expert's labels on some may show that the rest can."""
+        step = max(pilot_size(self.view), int(_RECHECK * len(self.planner.model.index.checked)))
+        step *= 3 if pace.hurried or pace.patient else 1
+        return held_back[: step if len(held_back) > 1.5 * step else None]
 
     def _disputes(self, risks: Floats, pace: Pace) -> Ints:
         """Positions of the riskiest tasks. The expert would get most of them in the end, and now they still teach."""
