@@ -36,6 +36,7 @@ def test_confidence_reaches_the_ledger(scripted):
         ("temperature", 400, "Unsupported value: 'temperature'"),
         ("max_tokens", 400, "Use 'max_completion_tokens' instead"),
         ("response_format", 422, "json_schema is not available"),
+        ("response_format", 400, "The enum in response_format is too long"),
     ],
 )
 def test_a_parameter_that_the_server_refuses_is_left_out(scripted, parameter, status, words):
@@ -156,6 +157,8 @@ def test_calls_overlap_up_to_the_limit(scripted):
         (Response({"error": {"type": "insufficient_quota"}}, 429), "account is empty"),
         (Response({"error": {"code": 402}}), "account is empty"),
         (Response({"error": "no such model"}, 404), "no such model"),
+        (Response([{"error": {"message": "API key not valid."}}], 400), "key was refused"),
+        (Response({"error": "This model does not support image input"}, 400), "base_url, model"),
     ],
 )
 def test_a_hopeless_error_stops_with_its_cause_and_never_the_key(scripted, tmp_path, response, cause):

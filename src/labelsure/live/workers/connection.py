@@ -35,13 +35,17 @@ class Connection:
         self._client = httpx.Client(headers={"Accept-Encoding": "gzip", **headers}, timeout=seconds, verify=tls)
         self._seconds, self._most_bytes = seconds, most_bytes
         self._socket: socket.socket | None = None
-        self._sent = self._late = False
+        self._sent = self._late = self._watched = False
+        self._deadline: float | None = None  # of the call under way
+        self._lock, self._closed = threading.Lock(), threading.Event()
 
     def post(self, url: str, body: object) -> Response:
-        self._sent = self._late = False
-        status, began, timer = 0, time.monotonic(), threading.Timer(self._seconds, self._expire)
-        timer.daemon = True
-        timer.start()
+        status, began = 0, time.monotonic()
+        with self._lock:
+            self._sent, self._late, self._deadline = False, False, began + self._seconds
+            if not self._watched:
+                self._watched = True
+                threading.Thread(target=self._watch, daemon=True).start()
         try:
             with self._client.stream("POST", url, json=body, extensions={"trace": self._trace}) as response:
                 status = response.status_code
@@ -61,9 +65,10 @@ class Connection:
                 raise LostError(f"the reply broke off with {type(error).__name__}") from None
             return Response(0, httpx.Headers(), cause)
         finally:
-            timer.cancel()
+            self._deadline = None
 
     def close(self) -> None:
+        self._closed.set()
         self._client.close()
 
     def _read(self, response: httpx.Response) -> str:
@@ -86,6 +91,17 @@ class Connection:
                 self._expire()
         elif event.endswith("send_request_body.started") and not self._late:
             self._sent = facts["request"].method == b"POST"  # and not a proxy's CONNECT
+
+    def _watch(self) -> None:
+        """One thread serves call after call, since starting one for each would slow them down."""
+        left = 0.0
+        while not self._closed.wait(left):
+            with self._lock:
+                if (deadline := self._deadline) is None or (left := deadline - time.monotonic()) <= 0:
+                    if deadline:
+                        self._expire()
+                    self._watched = False
+                    return
 
     def _expire(self) -> None:
         self._late = True

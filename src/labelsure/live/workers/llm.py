@@ -77,8 +77,11 @@ class LlmWorker(Machine):
                 return completion
             if response.status == 200:
                 response = response._replace(status=completion.error_status or 0)
-            rejection = Rejection(response, self._prompt.text(task))
+            rejection = Rejection(response, self._prompt.text(task), has_image=bool(self._terms.image))
             self._pacing.hold(rejection.wait)
+            if parameter := to_drop(rejection, dropped, guess=repeated):
+                dropped |= {parameter}
+                continue
             if rejection.about_task:
                 return _free(Problem(Failure.REFUSED, self._cause(response), _CHECK_SETTINGS, 2, names_task=True))
             self._raise_unless_free_to_retry(rejection, response)
@@ -86,8 +89,6 @@ class LlmWorker(Machine):
                 waits += 1
                 if not self._pacing.wait_for_quota():
                     return _free(Problem(Failure.UNANSWERED, self._cause(response), "Check the account's limits", 2))
-            elif parameter := to_drop(rejection, dropped, repeated=repeated):
-                dropped |= {parameter}
             elif rejection.of_request and not repeated:
                 repeated = True
             elif rejection.of_request:
@@ -131,7 +132,7 @@ class LlmWorker(Machine):
         elif rejection.bad_key:
             variable = self._spec.api_key_env or "a variable named by api_key_env"
             cause, remedy = "its key was refused", f"Put a valid key in {variable}"
-        elif rejection.bad_address:
+        elif rejection.bad_settings:
             cause, remedy = f"{self._url} gave status {response.status}", _CHECK_SETTINGS
         elif rejection.timed_out:
             raise LostError(self._cause(response))

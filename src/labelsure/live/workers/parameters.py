@@ -21,7 +21,7 @@ class Parameters:
         self._calls_without = self._calls_without + 1 if "logprobs" in dropped else 0
 
 
-def to_drop(rejection: Rejection, dropped: frozenset[str], *, repeated: bool) -> str | None:
-    """Some servers do not say what they dislike. If that happens twice, it is most often the log-probabilities."""
-    guessed = ["logprobs"] if repeated and rejection.status in (400, 422) else []
+def to_drop(rejection: Rejection, dropped: frozenset[str], *, guess: bool) -> str | None:
+    """Some servers do not say what they dislike. The best `guess` is then the log-probabilities."""
+    guessed = ["logprobs"] if guess and rejection.status in (400, 422) else []
     return next((name for name in rejection.parameters + guessed if name not in dropped), None)

@@ -14,6 +14,7 @@ _ABOUT_THE_TASK = re.compile(
     r"|data_?inspection|inappropriate content|invalid[_ ]image|image_parse|unsupported image"
     r"|(download|fetch|load|decod|process|retriev)\w* (\w+ )?image|while downloading"
 )
+_NO_IMAGES = re.compile(r"not support (images\b|image input|vision|multimodal)|not a multimodal|image_url is only")
 _NO_MONEY = re.compile(r"insufficient[_ ](quota|credits|balance|funds)|credit balance")
 _QUOTA = re.compile(r"rate[_ ]?limit|per[_ -]?min|allocated quota|too many requests")
 _BAD_KEY = re.compile(r"api[_ ]?key.{0,20}(invalid|not valid|expired)|(invalid|incorrect)[_ ]api[_ ]?key")
@@ -30,8 +31,8 @@ _LONGEST_MESSAGE = 20_000
 
 
 class Rejection:
-    def __init__(self, response: Response, prompt: str) -> None:
-        self.status, self._headers = response.status, response.headers
+    def __init__(self, response: Response, prompt: str, *, has_image: bool = False) -> None:
+        self.status, self._headers, self._has_image = response.status, response.headers, has_image
         text = response.text
         for echo in (prompt, json.dumps(prompt)[1:-1]):  # a task's own words say nothing about the error
             text = text.replace(echo, "") if len(echo) > 20 else text
@@ -59,8 +60,11 @@ class Rejection:
         return self.status == 401 or (self.status < 500 and bool(_BAD_KEY.search(self._words)))
 
     @property
-    def bad_address(self) -> bool:
-        return 300 <= self.status < 400 or self.status in (404, 405, 407, 410)
+    def bad_settings(self) -> bool:
+        """The address or the model is wrong."""
+        if self.status in (404, 410):
+            return not self._has_image or "model" in self._words  # else it may be the image that is gone
+        return 300 <= self.status < 400 or self.status in (405, 407) or bool(_NO_IMAGES.search(self._words))
 
     @property
     def of_request(self) -> bool:
