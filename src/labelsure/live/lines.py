@@ -92,7 +92,7 @@ class LlmLine(Line):
         self._triage = self._new_triage()
         self._queue: Ints = np.empty(0, np.int64)  # open requests, in the order in which to ask
         self._seen = 0  # the requests that existed when the queue was last looked at
-        self._overrun: Overran | None = None  # by which the queue was priced
+        self._overrun: Overran | None = None  # by which the queue was priced; None if it must be made anew
         self._metered: list[tuple[int, int, int]] = []
         self._cover = _COVER_AT_FIRST if spec.price is None else 1
 

@@ -76,15 +76,14 @@ class Triage:
         if failure == Failure.UNREADABLE and not self._expert:
             return reply._replace(label=SKIPPED)
         if failure in (Failure.REFUSED, Failure.UNANSWERED):
-            if not (case.last_try and tries > 1):  # else the endpoint has answered another since the try before
-                self.suspects[request] = case
-                return reply
-        elif not case.last_try:
-            return reply
-        elif not self._expert:
+            unproven = tries == 1 or not case.last_try  # each later try comes after the endpoint has answered another
+        else:
+            unproven = case.last_try and not self._expert  # only a skip needs proof
+        if unproven:
             self.suspects[request] = case
-            return reply
-        return reply._replace(label=SKIPPED) if self._settle(request, case) else reply
+        elif case.last_try and self._settle(request, case):
+            return reply._replace(label=SKIPPED)
+        return reply
 
     def judge_probe(self, reply: Reply, began: float) -> Reply:
         self._weigh(reply.problem, began)
@@ -184,8 +183,5 @@ class Triage:
 
     def _list(self, cases: list[_Case]) -> str:
         names = ", ".join(repr(self._tasks[case.task]) for case in cases[:_TASKS_NAMED])
-        return (
-            f"the task {names}"
-            if len(cases) == 1
-            else f"{len(cases):,} tasks ({names}{', ...' * (len(cases) > _TASKS_NAMED)})"
-        )
+        more = ", ..." if len(cases) > _TASKS_NAMED else ""
+        return f"the task {names}" if len(cases) == 1 else f"{len(cases):,} tasks ({names}{more})"
