@@ -143,8 +143,12 @@ class DifficultyModel:
 
     @property
     def levelling(self) -> Floats:
-        """What turns the posterior of a task's states into the one that equally common classes would give."""
-        return np.asarray(self.tables.prior.sum(1, keepdims=True) / self.tables.prior)
+        """Weights on a task's states, whose sum for a class ranks it as if all classes were equally common.
+
+        They are negative for a difficulty at which the expert tends to differ from the apparent class.
+        """
+        prior, hit = self.tables.prior, self.tables.hit[-1].mean(1, keepdims=True)
+        return np.asarray((hit - (1 - hit) / (self.index.slots - 1)) * prior.sum(1, keepdims=True) / prior)
 
     @property
     def accuracies(self) -> Floats:

@@ -29,7 +29,7 @@ _UNSUPPORTED_RISK = 0.1  # the least that a label which cannot be released count
 class Terms(NamedTuple):
     hit: Floats  # as in the model's tables
     slip: Floats
-    levelling: Floats  # [difficulty, class]: takes the class prior out of a posterior
+    levelling: Floats  # [difficulty, class]: as in the model
     surcharges: Floats  # [agreement, label]: added to the price of an error in such a release
     prices: Floats
     expert_price: float
