@@ -29,10 +29,6 @@ class Plan:
 
         return cls(strikes, float(betainccinv(strikes, allowed + 1, risk)))
 
-    def slipped(self, strikes: int) -> float:
-        """An estimate, not a bound, of the wrong labels that got past the audit."""
-        return strikes * (1 - self.rate) / self.rate
-
 
 @dataclass(frozen=True)
 class Standing:

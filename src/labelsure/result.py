@@ -1,5 +1,6 @@
 """What a job delivered, in users' names."""
 
+import math
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,7 +21,8 @@ SETTLED_NAMES = {how: None if how == Settled.NOT_YET else how.name.lower() for h
 class WorkerUse(NamedTuple):
     answers: int  # bought in this run, skips included
     cost: float
-    accuracy: float | None  # estimated agreement with the expert; None without answers, and for the expert
+    accuracy: float | None  # estimated agreement with the expert on a random task; None if unknown, and for the expert
+    accuracy_range: tuple[float, float] | None  # its 95% interval
 
 
 class Result:
@@ -82,31 +84,31 @@ class Result:
         """The cost by purpose: pilot, learning, routing, audit and left_to_expert."""
         return {purpose.name.lower(): money.to_float(units) for purpose, units in self.outcome.bill.items()}
 
-    @property
+    @cached_property
     def estimated_error(self) -> float | None:
-        """The share of wrong labels that the strikes suggest. An estimate: only `promise` is assured."""
+        """The share of wrong labels that the answers and the audit suggest. An estimate: only `promise` is assured."""
         outcome = self.outcome
         if outcome.plan is None:
             return 0.0 if self.assured else None
-        return outcome.plan.slipped(int(outcome.struck.sum())) / outcome.job.tasks
+        return outcome.estimates.wrong(np.flatnonzero(outcome.settled == Settled.RELEASED)) / outcome.job.tasks
 
     @cached_property
     def workers(self) -> dict[str, WorkerUse]:
         """What each worker, and the expert, was used for."""
-        from labelsure.models import estimate_accuracies  # compiled code, which many runs never need
-
         outcome, answers, count = self.outcome, self.outcome.answers, len(self._workers)
         workers = np.where(answers.worker == EXPERT, count - 1, answers.worker)
         bought = np.bincount(workers[answers.purpose != Purpose.HELD], minlength=count)
         failed = outcome.failed_calls
         paid = np.append(workers, failed.worker % count), np.append(answers.price, failed.price)
         costs = np.bincount(*paid, count) / money.UNIT
-        accuracies = estimate_accuracies(
-            answers.task, answers.worker, answers.label, (outcome.job.tasks, count - 1, outcome.job.labels)
-        )
+        accuracies = [*np.transpose(outcome.estimates.accuracies()).tolist(), [math.nan] * 3]
         return {
-            name: WorkerUse(int(used), float(cost), None if np.isnan(accuracy) else float(accuracy))
-            for name, used, cost, accuracy in zip(self._workers, bought, costs, [*accuracies, np.nan], strict=True)
+            name: WorkerUse(
+                used, cost, None if math.isnan(accuracy) else accuracy, None if math.isnan(low) else (low, high)
+            )
+            for name, used, cost, (accuracy, low, high) in zip(
+                self._workers, bought.tolist(), costs.tolist(), accuracies, strict=True
+            )
         }
 
     @cached_property

@@ -27,7 +27,7 @@ def test_the_rate_is_the_lowest_that_keeps_the_risk(allowed, strikes, rate, used
     assert plan.rate == pytest.approx(rate, abs=5e-7)
     assert binom.cdf(strikes - 1, allowed + strikes, plan.rate) == pytest.approx(0.05)
     if used:
-        assert plan.slipped(strikes) / allowed == pytest.approx(used, abs=0.005)
+        assert strikes * (1 - plan.rate) / plan.rate / allowed == pytest.approx(used, abs=0.005)
 
 
 def test_the_allowance_is_exact():

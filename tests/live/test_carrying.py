@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.live.jobs import Job, read_rows, simulated, write_rows
+from tests.live.jobs import Job, read_rows, simulated, truth, write_rows
 
 
 def carried(tmp_path, edit=lambda rows: rows, **changes):
@@ -30,3 +30,14 @@ def test_labels_for_another_question_or_expert_are_not_the_experts(tmp_path, cha
 
 def test_an_edited_label_is_not_the_experts(tmp_path):
     assert carried(tmp_path, lambda rows: [rows[0] | {"label": "ham"}, *rows[1:]]) == (49, True)
+
+
+@pytest.mark.parametrize(("header", "keys"), [("", {}), ("ref,", {"task_column": "ref"}), ("case_id,", {})])
+def test_labels_in_the_tasks_file_are_held_whatever_its_ids(tmp_path, header, keys):
+    job = Job(tmp_path, workers=[], held=[{"file": "tasks.csv", "worker": "vendor"}], encoding="cp1250", **keys)
+    rows = [f"{f'{99 - i},' * bool(header)}późno {i},{truth(i)},{truth(i)}\n" for i in range(30)]
+    (tmp_path / "tasks.csv").write_text(f"{header}text,label,truth\n" + "".join(rows), "cp1250")
+    assert job("run", "--yes").code == 0
+    said = [{row.task: row.label for row in job.answers() if row.worker == name} for name in ("vendor", "lead")]
+    assert len(said[0]) == 30
+    assert said[1].items() <= said[0].items()

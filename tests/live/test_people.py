@@ -163,8 +163,8 @@ def test_fractions_of_a_cent_carry_over_and_no_answer_is_paid_twice(new_job):
     assert not second.exists()
     job("ingest", write_rows(path, rows[7:10]))
     assert job("payouts", "-o", first).code == 2
-    job("payouts", "-o", second, "--format", "prolific")
-    assert second.read_text() == "ana@example.com,0.02\n"
+    job("payouts", "-o", second)
+    assert read_rows(second)[0]["amount"] == "0.02"
     job("payouts", "--again", 1, "-o", second)
     assert second.read_text() == first.read_text()
     job("payouts", "--again", 2, "-o", second, "--format", "paypal")

@@ -18,10 +18,10 @@ def demo() -> None:
     result, wrong, workers = run_demo()
     rows = []
     for worker in workers:
-        answers, cost, accuracy = result.workers[worker.name]
-        estimate = UNKNOWN if accuracy is None else f"{accuracy:.1%}"
+        answers, cost, accuracy, interval = result.workers[worker.name]
+        estimate = f"{accuracy:.1%} ({interval[0]:.0%} to {interval[1]:.0%})" if interval else UNKNOWN
         rows.append([worker.name, show(worker.price or 0), f"{answers:,}", show(cost), estimate])
-    print_table(Table("Who was used", ["Worker", "Price", "Answers", "Cost", "Estimated accuracy"], rows), console)
+    print_table(Table("Who was used", ["Worker", "Price", "Answers", "Cost", "Accuracy (95% interval)"], rows), console)
 
     alone = EXPERT_PRICE * TASKS
     console.print(f"\n{result}")

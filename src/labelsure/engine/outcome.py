@@ -1,6 +1,8 @@
 """What a campaign has delivered so far, in integer codes."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +15,16 @@ from labelsure.engine.core import Engine, Stop
 from labelsure.engine.state import AuditSoFar, Job
 from labelsure.policies.view import Answers
 
+if TYPE_CHECKING:
+    from labelsure.models import Estimates
+
 
 @dataclass(frozen=True)
 class Outcome:
     """A snapshot: later answers do not change it."""
 
     job: Job
+    workers: int
     labels: Ints  # per task: a label, SKIPPED by the expert, or UNASKED if not settled
     settled: Ints  # per task: a `Settled`
     frozen: Ints  # per task: the label it was released with, or UNASKED
@@ -42,6 +48,7 @@ class Outcome:
         frozen = state.frozen.copy()
         return cls(
             state.job,
+            len(state.pool),
             labels,
             settled,
             frozen,
@@ -61,6 +68,13 @@ class Outcome:
     @property
     def plan(self) -> Plan | None:
         return self.audit.plan if self.audit else None
+
+    @cached_property
+    def estimates(self) -> "Estimates":
+        from labelsure.models import Estimates  # compiled code, which many runs never need
+
+        shape = self.job.tasks, self.workers, self.job.labels
+        return Estimates(self.answers[:4], shape, self.frozen, self.settled == Settled.AUDITED)
 
     @property
     def struck(self) -> Flags:

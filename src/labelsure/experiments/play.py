@@ -12,7 +12,6 @@ from labelsure.auctions.sealed import Auction
 from labelsure.codes import EXPERT, SKIPPED
 from labelsure.engine import Engine, Job, Outcome, State, new_secret
 from labelsure.experiments.records import STAGES, Run, WorkerFigures
-from labelsure.models import estimate_accuracies
 from labelsure.policies import Policy
 from labelsure.target import Target
 
@@ -103,6 +102,5 @@ def _worker_figures(crowd: Crowd, outcome: Outcome, estimate: bool) -> WorkerFig
     used = np.bincount(rows, minlength=count + 1)[1:]
     pay = np.bincount(rows, answers.price, count + 1)[1:] / money.UNIT
     bids = np.array([np.nan if member.bid is None else money.to_float(member.bid) for member in crowd.members])
-    shape = outcome.job.tasks, count, crowd.labels
-    estimated = estimate_accuracies(*answers[:3], shape) if estimate else np.full(count, np.nan)
+    estimated = outcome.estimates.accuracies().estimate if estimate else np.full(count, np.nan)
     return WorkerFigures(used, pay, estimated, crowd.accuracies, bids, pay - bids * used)

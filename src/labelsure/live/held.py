@@ -13,11 +13,13 @@ from labelsure.codes import EXPERT, SKIPPED, Presence
 from labelsure.errors import InputError
 from labelsure.live import carrying
 from labelsure.live.config import Config, HeldFile
-from labelsure.live.inputs import reading_table
+from labelsure.live.inputs import reading_table, task_options
 from labelsure.live.names import tidy_name
 from labelsure.live.records import Enrolled, Imported
 from labelsure.live.session import Change
 from labelsure.live.terms import Terms
+from labelsure.tables import decoding
+from labelsure.tables.headers import plain
 
 
 class Held(NamedTuple):
@@ -35,11 +37,17 @@ class Held(NamedTuple):
 
     @classmethod
     def read(cls, folder: Path, config: Config, held: HeldFile, terms: Terms) -> "Held":
-        source, options = folder / held.file, tables.ReadOptions(labels=terms.labels)
+        source, options = (
+            folder / held.file,
+            tables.ReadOptions(labels=terms.labels, encoding=held.encoding, task_column=held.task_column),
+        )
         hint = ' If it has one label for each task and no worker column, add worker = "a name".' * (not held.worker)
         with reading_table(f"The held file {held.file} cannot be used. ", hint):
-            named = tables.read_tasks(source).with_columns(worker=pl.lit(held.worker)) if held.worker else source
-            answers = tables.read_answers(named, options)
+            if held.worker:
+                named = _labelled_tasks(source, options, folder, config).with_columns(worker=pl.lit(held.worker))
+                answers = tables.read_answers(named, tables.ReadOptions(labels=terms.labels))
+            else:
+                answers = tables.read_answers(source, options)
         with reading_table(f"The held file {held.file} does not fit {config.tasks}. "):
             answers = tables.read_held(answers, terms.tasks, terms.classes)
         experts, workers = {config.expert.name, *config.team}, list(map(tidy_name, answers.workers))
@@ -78,6 +86,14 @@ class Held(NamedTuple):
             "this expert gave them for this question. If they did, add expert = true, and none is bought again."
         )
         return self.notes + [note] * bool(doubted)
+
+
+def _labelled_tasks(source: Path, options: tables.ReadOptions, folder: Path, config: Config) -> pl.DataFrame:
+    """The tasks file itself is read as it was for the tasks, so that its labels get the same ids or row numbers."""
+    if source.resolve() != (folder / config.tasks).resolve():
+        return tables.read_tasks(source, options)
+    tasks = tables.read_tasks_to_show(source, task_options(config), decoding.WINDOWS)
+    return tasks.frame.drop(name for name in tasks.frame.columns if plain(name) == "task").with_columns(task=tasks.ids)
 
 
 def _worker(change: Change, name: str) -> int:

@@ -151,11 +151,16 @@ class DifficultyModel:
         return np.asarray((hit - (1 - hit) / (self.index.slots - 1)) * prior.sum(1, keepdims=True) / prior)
 
     @property
-    def accuracies(self) -> Floats:
-        """Each worker's chance of agreeing with the expert on a random task."""
-        prior, hit, slip, _ = self.tables
+    def agreement(self) -> Floats:
+        """Each worker's chance of agreeing with the expert, as [worker, difficulty, class]."""
+        _, hit, slip, _ = self.tables
         same_slip = np.einsum("wla,la->wa", slip[:-1], slip[-1])[:, None]
-        return np.asarray(((hit[:-1] * hit[-1] + (1 - hit[:-1]) * (1 - hit[-1]) * same_slip) * prior).sum((1, 2)))
+        return np.asarray(hit[:-1] * hit[-1] + (1 - hit[:-1]) * (1 - hit[-1]) * same_slip)
+
+    @property
+    def accuracies(self) -> Floats:
+        """The same, on a random task."""
+        return np.asarray((self.agreement * self.tables.prior).sum((1, 2)))
 
     @property
     def optimism(self) -> float:

@@ -14,6 +14,7 @@ import polars as pl
 from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
 from labelsure.labels import Labels, spelling
+from labelsure.tables.decoding import WINDOWS
 from labelsure.tables.formulas import unguarded
 from labelsure.tables.headers import plain
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
@@ -43,7 +44,7 @@ def read_batch(
     source: Source, labels: Labels, is_key: Callable[[str], bool], options: ReadOptions = DEFAULTS
 ) -> list[BatchRow]:
     """One row for each key. If any filled-in row is bad, the error names them all."""
-    table = read_table(source, options).as_text()
+    table = read_table(source, options, WINDOWS).as_text()
     if table.find("request") is None or not table.named("label"):
         raise InputError(f"{table.name} needs the 'request' and 'label' columns of its batch file. Put them back.")
     question = next(iter(table.named("question")), None)

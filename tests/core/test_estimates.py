@@ -1,0 +1,43 @@
+"""The figures beside the promise are near the truth, and their intervals hold it."""
+
+import numpy as np
+import pytest
+
+from labelsure import InputError
+from labelsure.target import Target
+from tests.core.crowds import Job
+
+
+@pytest.mark.parametrize("labels", [2, 5, 60])
+def test_accuracies_are_unbiased_and_within_their_intervals(labels):
+    gaps, covered = [], []
+    for seed in range(15):
+        job = Job(3000, labels, seed)
+        ease = np.where(job.rng.random(3000) < 0.2, 0.7, 1)  # so that a second opinion meets the harder tasks
+        prices = {0.85: 0.002, 0.88: 0.005, 0.99: 0.05, 0.55: 0.05}
+        workers = [job.workers(accuracy * ease, price=price)[0] for accuracy, price in prices.items()]
+        result = job.label(workers)
+        uses = [result.workers[worker.name] for worker in workers]
+        true = [np.mean(job.sheets[worker.name] == job.truth) for worker in workers]
+        gaps.append([use.accuracy - accuracy for use, accuracy in zip(uses, true, strict=True)])
+        covered += [use.accuracy_range[0] <= x <= use.accuracy_range[1] for use, x in zip(uses, true, strict=True)]
+    assert np.abs(np.mean(gaps, 0)).max() < 0.04
+    assert np.mean(covered) > 0.85
+
+
+def test_the_estimated_error_follows_the_true_one_in_runs_that_use_every_strike():
+    pairs = []
+    for seed in range(25):
+        job = Job(3000, seed=seed)
+        result = job.label(job.workers(0.8, 0.75))
+        if result.outcome.struck.sum() == result.outcome.plan.strikes:
+            pairs.append((result.estimated_error, job.wrong(result) / 3000))
+    estimated, true = np.transpose(pairs)
+    assert len(pairs) > 10
+    assert estimated.mean() == pytest.approx(true.mean(), rel=0.15)
+    assert np.corrcoef(estimated, true)[0, 1] > 0.3
+
+
+def test_a_confidence_that_rounds_to_one_is_refused():
+    with pytest.raises(InputError, match="under 1"):
+        Target.of(0.05, "99.999999999999999999%")
