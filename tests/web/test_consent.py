@@ -44,6 +44,15 @@ def test_revoking_the_last_workers_releases_nothing(serve, budget):
     assert status["settled"] == expert_answers(status) < 10
 
 
+def test_a_listed_person_who_was_revoked_is_not_counted_on_by_a_later_run(serve):
+    requester = serve(expert=simulated("lead", 0.5), workers=[person("ana")], budget=600)
+    requester.new("link", name="ana").task()
+    requester.post("revoke", name="ana")
+    until(lambda: requester.phase() == "expert-limit")
+    assert "No worker is left" in serve.job("run").text
+    assert held_back(requester, "expert-limit")["round"] == 1
+
+
 def test_revoking_the_only_participant_waits_for_the_open_places(serve):
     requester = serve(expert=simulated("lead", 0.5), budget=600)
     door = requester.new("open-invitation", price=0.02, places=2, answers_each=500)

@@ -107,6 +107,15 @@ def test_one_person_can_join_a_second_invitation_unless_revoked(serve):
     assert "ended your part" in invite(requester)[1].send("join", {"participant": ANA}).text
 
 
+def test_one_who_joins_again_is_asked_no_task_twice(serve):
+    requester = serve(expert=simulated("lead", 0.5), budget=600)
+    (first := invite(requester, answers_each=60)[1].new("join", participant=ANA)).task()
+    until(lambda: first.answer() and first.get("work")["state"] == "finished")
+    finish(requester, invite(requester, answers_each=1000)[1].new("join", participant=ANA))
+    tasks = [answer.task for answer in serve.job.answers() if answer.worker != "lead"]
+    assert len(set(tasks)) == len(tasks) > 300
+
+
 def test_a_mistyped_address_takes_no_second_place(serve, visit):
     requester = serve()
     link, _ = invite(requester, places=2)

@@ -141,6 +141,11 @@ class Book:
         team = self.expert.team if self.expert.kind in kinds else []
         return [*team, *dict.fromkeys(who.name for who in self.workers.values() if who.kind in kinds)]
 
+    def is_paid(self, name: str) -> bool:
+        """Whether this is the name of a person, whom payouts are for."""
+        who = self.expert if name in self.expert.team else self.members.get(name)
+        return who is not None and who.kind in records.PEOPLE
+
     def presence(self, worker: int) -> Presence:
         return Presence.HERE if worker == EXPERT else Presence(self.state.pool.presence[worker])
 

@@ -127,11 +127,6 @@ class LiveCampaign:
         with self.writing() as change:
             roster.add(change, name, None if price is None else money.price_to_units(price), pay_to)
 
-    def dismiss(self, name: str) -> None:
-        """Give a worker nothing more. One who is in campaign.toml comes back when that is next read."""
-        with self.writing() as change:
-            roster.dismiss(change, name)
-
     def status(self) -> Status:
         with self.reading() as book:
             return progress.summarise(book, self.config)

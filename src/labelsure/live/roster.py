@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
+import sqlalchemy as sa
+
+from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, Presence
 from labelsure.errors import InputError
 from labelsure.live import prices
 from labelsure.live.book import Book
 from labelsure.live.config import Config
 from labelsure.live.expert import appoint
+from labelsure.live.ledger.schema import keys
 from labelsure.live.names import check_address, check_name
 from labelsure.live.records import PEOPLE, Addressed, Enrolled
 from labelsure.live.session import Change
@@ -21,20 +25,24 @@ def follow(change: Change, config: Config) -> None:
         if member.listed and member.name not in listed:
             dismiss(change, member.name)
     appoint(change, config)
+    revoked = set(change.connection.scalars(sa.select(keys.c.name).where(keys.c.revoked)))
     for spec in config.workers:
-        _enrol(change, spec)
+        _enrol(change, spec, active=spec.kind != "person" or spec.name not in revoked)
     for old in list(change.book.addresses.values()):
         if (listed_now := config.pay_to.get(old.name)) != old.listed:
             change.record(Addressed(old.name, address(change.book, config, old.name), listed_now))
 
 
-def add(change: Change, name: str, price: int | None, pay_to: str | None = None) -> None:
-    """Add a person who is not in campaign.toml. Without a price they are a bidder, and join once they bid."""
+def add(change: Change, name: str, price: int | None, pay_to: str | None = None, tasks: Ints | None = None) -> None:
+    """Add a person who is not in campaign.toml. Without a price they are a bidder, and join once they bid.
+
+    With `tasks`, they are asked about no others.
+    """
     book, name = change.book, check_name(name)
     if name.casefold() in map(str.casefold, (*book.members, book.expert.name, *book.expert.team)):
         raise InputError(f"Someone in this campaign is already named {name!r}. Choose another name.")
     pay_to = pay_to and check_address(pay_to)
-    worker = None if price is None else change.engine.join(price, slow=True)
+    worker = None if price is None else change.engine.join(price, tasks, slow=True)
     identity = "bidder" if price is None else "person"
     change.record(Enrolled(name, "person", identity, worker, listed=False, pay_to=pay_to))
 
@@ -48,7 +56,7 @@ def address(book: Book, config: Config, name: str) -> str | None:
 
 
 def set_address(change: Change, config: Config, name: str, pay_to: str) -> None:
-    if name not in change.book.people() and not (name in change.book.members and change.book.code(name) is None):
+    if not change.book.is_paid(name):
         raise InputError(f"No person in this campaign is named {name!r}. The overview lists the names.")
     change.record(Addressed(name, check_address(pay_to), config.pay_to.get(name)))
 
@@ -80,7 +88,7 @@ def bring_back(change: Change, worker: int) -> None:
         change.engine.move(worker, Presence.HERE)
 
 
-def _enrol(change: Change, spec: Spec) -> None:
+def _enrol(change: Change, spec: Spec, *, active: bool) -> None:
     book, old = change.book, change.book.members.get(spec.name)
     bidder = spec.identity == "bidder"
     if old and old.identity == spec.identity:
@@ -88,9 +96,10 @@ def _enrol(change: Change, spec: Spec) -> None:
     else:
         dismiss(change, spec.name)
         worker = None if bidder else change.engine.join(prices.posted(book, spec), slow=spec.kind in PEOPLE)
-    if (new := Enrolled(spec.name, spec.kind, spec.identity, worker, pay_to=old.pay_to if old else None)) != old:
+    new = Enrolled(spec.name, spec.kind, spec.identity, worker, active=active, pay_to=old.pay_to if old else None)
+    if new != old:
         change.record(new)
         if worker is not None:
-            bring_back(change, worker)
+            (bring_back if active else set_aside)(change, worker)
     if worker is not None and not bidder:
         change.engine.set_price(worker, prices.posted(book, spec))

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from labelsure import money
+from labelsure.arrays import Ints
 from labelsure.errors import InputError
 from labelsure.live import roster
 from labelsure.live.campaign import LiveCampaign
@@ -108,14 +109,6 @@ class Keys:
             roster.dismiss(change, name)
             _store(change, self.holders.get(name, Holder(name, ""))._replace(revoked=True))
 
-    def keep_out_revoked(self) -> None:
-        """Each reading of campaign.toml enrols those whom it lists again, but without a key they cannot answer."""
-        with self._lock:
-            with self._campaign.reading() as book:
-                back = [name for name, who in book.members.items() if who.active and self._revoked(name)]
-            for name in back:
-                self._campaign.dismiss(name)
-
     def open_invitation(self, by: str, form: forms.OpenInvitation) -> str:
         key, price = _derive(by, form), money.price_to_units(form.price)
         with self._changing() as change:
@@ -132,10 +125,10 @@ class Keys:
         with self._changing() as change:
             change.connection.execute(invitations.update().where(invitations.c.number == number), {"closed": True})
 
-    def admit(self, by: str, invitation: Invitation, name: str, form: forms.Join) -> str:
+    def admit(self, by: str, invitation: Invitation, name: str, form: forms.Join, tasks: Ints | None) -> str:
         key = _derive(by, form)
         with self._changing() as change:
-            roster.add(change, name, invitation.price, form.participant)
+            roster.add(change, name, invitation.price, form.participant, tasks)
             _store(change, Holder(name, _digest(key), invitation=invitation.number))
         return key
 
@@ -148,9 +141,6 @@ class Keys:
         with self._changing() as change:
             roster.set_aside(change, change.book.codes(name)[-1])
             _store(change, self.holders[name]._replace(finished=True))
-
-    def _revoked(self, name: str) -> bool:
-        return name in self.holders and self.holders[name].revoked
 
     def _made(self, change: Change, key: str) -> bool:
         """Whether this request was made before. An old page that is reloaded must not bring an ended key back."""

@@ -12,7 +12,6 @@ from labelsure import money
 from labelsure.live import payouts, roster
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.names import Service
-from labelsure.live.records import PEOPLE
 from labelsure.live.status import Status, WorkerStatus
 from labelsure.result import Result
 from labelsure.target import unlabelled_tasks
@@ -127,7 +126,7 @@ class Overseer:
             unheard = (who for who in book.members.values() if who.worker is None and not who.active)
             workers = workers + [WorkerStatus(who.name, who.kind, False, "away", None, 0, 0, 0) for who in unheard]
             people = {*team, *book.members}
-            addresses = {name: roster.address(book, campaign.config, name) for name in people}
+            addresses = {name: roster.address(book, campaign.config, name) for name in people if book.is_paid(name)}
             recorded, due = payouts.recorded(campaign), payouts.due(campaign)
             if due not in self.shown[:1]:
                 self.shown = due, *self.shown[:_PAYOUTS_REMEMBERED]
@@ -142,7 +141,7 @@ class Overseer:
                     link=_link(keys.holders.get(worker.name))
                     if worker.kind == "person" and worker.name in people
                     else None,
-                    paid=worker.kind in PEOPLE and worker.name in people,
+                    paid=worker.name in addresses,
                     pay_to=addresses.get(worker.name),
                 )
                 for worker in workers

@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from labelsure.arrays import Ints
+from labelsure.codes import WITHDRAWN
 from labelsure.errors import InputError
 from labelsure.live import progress, roster
 from labelsure.live.campaign import LiveCampaign
@@ -90,9 +94,10 @@ class Reception:
         with self._lock:
             if place := self.place(by, invitation, [form.nonce], form.participant):
                 return place.key
-            return self.refusal(invitation, form.participant) or self._keys.admit(
-                by, invitation, self._free_name(form.participant), form
-            )
+            if refusal := self.refusal(invitation, form.participant):
+                return refusal
+            name, tasks = self._free_name(form.participant), self._new_tasks(form.participant)
+            return self._keys.admit(by, invitation, name, form, tasks)
 
     def correct_address(self, place: Place, pay_to: str) -> None:
         with self._lock, self._campaign.writing() as change:
@@ -119,3 +124,13 @@ class Reception:
         first = f"crowd-{participant}"[:60]
         names = (first if number == 1 else f"{first} {number}" for number in count(1))
         return next(name for name in names if name.casefold() not in taken)
+
+    def _new_tasks(self, participant: str) -> Ints | None:
+        """Those that they were not asked under another name, since two answers would pass for two people's."""
+        with self._campaign.reading() as book:
+            earlier = [code for holder, _, _ in self._crowd(participant) for code in book.codes(holder.name)]
+            if not earlier:
+                return None
+            rows = book.state.requests.rows
+            asked = rows.task[np.isin(rows.worker, earlier) & (rows.label != WITHDRAWN)]
+            return np.setdiff1d(np.arange(book.state.job.tasks, dtype=np.int32), asked)

@@ -36,7 +36,6 @@ class Sharing:
     def tend(self) -> None:
         config, now = self._campaign.config, time.time()
         deadline = now - 60 * config.idle_minutes
-        self._keys.keep_out_revoked()
         with self._campaign.reading() as book:
             if book.controls.paused or over_budget(book):
                 self._open_since, self._workroom.called = now, set()
@@ -114,6 +113,7 @@ class Sharing:
                     ids = backlogs[holder][len(backlogs[holder]) // 2 :]
                     earlier = requests.find(rows.task[ids], taker)
                     new = (earlier < 0) | (rows.label[earlier] == WITHDRAWN)
+                    new &= book.state.pool.reach.allows(rows.task[ids], np.full(len(ids), taker))
                     ids = ids[new & (rows.price[ids] >= book.price(taker))][-min(_MOST_AT_ONCE, room[taker]) :]
                     backlogs[holder] = backlogs[holder][~np.isin(backlogs[holder], ids)]
                     moved += ids.tolist()
