@@ -63,8 +63,9 @@ class Estimates:
         count, agreed, guessed, ease, squares, products = sum(map(self._sums, self._parts()), np.zeros((6, workers)))
         count = np.where(count > 0, count, np.nan)
         # Within each worker's answers: how far agreement really follows the ease that the model foresaw.
+        # More than in full would only show that the model was fitted to these answers.
         covariance, variance = np.nansum(products - ease * agreed / count), np.nansum(squares - ease**2 / count)
-        shift = (covariance + _PRIOR_SLOPE) / (variance + _PRIOR_SLOPE) * ease / count
+        shift = np.clip((covariance + _PRIOR_SLOPE) / (variance + _PRIOR_SLOPE), 0, 1) * ease / count
         estimate = (agreed / count - shift).clip(0, 1)
 
         # Wilson's interval, for as many answers as would leave the same doubt.

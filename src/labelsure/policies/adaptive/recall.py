@@ -12,7 +12,7 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.models import DifficultyModel
-from labelsure.models.cards import AGREEMENTS
+from labelsure.models.cards import AGREEMENTS, DISPUTED
 from labelsure.models.difficulty import Guesses
 from labelsure.policies.view import View
 
@@ -23,14 +23,14 @@ _SMALLEST_CLASS = 35  # the aim is for classes of 50, whose size is only estimat
 _MARGIN = 0.55  # the share of a class's allowance to aim for
 _PRIOR_ERRORS = 0.5  # the weight of the belief that risks are right, and that errors fall on classes by their size
 _PRIOR_LOSS = 0.7  # of a class's allowance: what workers are believed to miss at most, until errors are seen
-_TYPICAL_RISK = 0.1  # riskier tasks are seldom released, so they count for less in M
+_TYPICAL_RISK = 0.15  # the least for a disputed task; riskier ones are seldom released, and count for less in M
 _BORROWED = 0.35  # the share of later tasks' allowance that releases may use, since their audits are what teaches
 _DISCOUNT = 0.7  # on a class's price: in full, a release would save nothing, and no first answer would pay
 _NEGLIGIBLE = 0.1  # of a class's allowance for one task: a smaller chance never holds a release back
 
 
 class RecallGuard:
-    """It watches only classes of which the expert has found a missed member, so good workers cost nothing more."""
+    """It watches a class only if the expert has found a missed member, or disputed tasks could hide many."""
 
     def __init__(self, view: View, model: DifficultyModel, shuffled: Ints) -> None:
         self._view = view
@@ -39,7 +39,7 @@ class RecallGuard:
         verdicts = view.expert_labels[sample]
         unchecked = sample[verdicts < 0]
         guesses = model.guesses(unchecked)
-        groups, risks, errors = self._groups(guesses), guesses.risks, self._errors(model)
+        (groups, risks), errors = self._grouped(guesses), self._errors(model)
 
         totals = self._by_group(groups, risks)
         weights = totals / (errors.foreseen + _PRIOR_ERRORS)  # how many unchecked errors each one seen stands for
@@ -51,6 +51,7 @@ class RecallGuard:
         )
         hidden = np.bincount(errors.verdicts, errors.weights * weights[errors.groups], view.labels)
         sizes, loss = found + hidden, _MARGIN * (1 - view.target.class_floor)
+        hidden = hidden + _PRIOR_ERRORS * _others(weights.reshape(-1, view.labels)[DISPUTED])
         watched = np.flatnonzero((hidden > 0.3 * loss * sizes) & (sizes * view.tasks >= _SMALLEST_CLASS * len(sample)))
         watched = watched[np.argsort(-hidden[watched] / sizes[watched])[:_MOST_WATCHED]]
 
@@ -78,27 +79,28 @@ class RecallGuard:
 
     def admits(self, releases: Guesses) -> Flags:
         """Which of these releases, taken in order, stay within every class's allowance."""
-        admitted, groups = np.ones(len(releases.risks), bool), self._groups(releases)
+        admitted, (groups, risks) = np.ones(len(releases.risks), bool), self._grouped(releases)
         counted = self._answered + _BORROWED * (self._view.tasks - self._answered)
         for column, room in enumerate(self._allowed * counted - self._missed):
-            chances = self._chances(groups, releases.risks, column) * admitted
+            chances = self._chances(groups, risks, column) * admitted
             admitted &= (chances == 0) | (chances.cumsum() <= room)
         return admitted
 
     def _errors(self, model: DifficultyModel) -> "_Errors":
         checked = model.index.checked[model.index.votes[model.index.checked] > 0][-_CHECKED:]
-        labels, risks, _ = guesses = model.guesses(checked, before_expert=True)
-        groups, weights = self._groups(guesses), _TYPICAL_RISK / risks.clip(_TYPICAL_RISK)
-        verdicts = self._view.expert_labels[checked]
-        wrong = labels != verdicts
+        guesses = model.guesses(checked, before_expert=True)
+        (groups, risks), verdicts = self._grouped(guesses), self._view.expert_labels[checked]
+        wrong, weights = guesses.labels != verdicts, _TYPICAL_RISK / risks.clip(_TYPICAL_RISK)
         return _Errors(groups[wrong], verdicts[wrong], weights[wrong], self._by_group(groups, weights * risks))
 
     def _chances(self, groups: Ints, risks: Floats, column: int) -> Floats:
         chances = risks * self._hides[groups, column]
         return np.where(chances > _NEGLIGIBLE * self._allowed[column], chances, 0)
 
-    def _groups(self, guesses: Guesses) -> Ints:
-        return guesses.agreement * self._view.labels + guesses.labels
+    def _grouped(self, guesses: Guesses) -> tuple[Ints, Floats]:
+        """Groups and risks. The model may take a worker who alone sees a class for a poor one, so disputes get more."""
+        risks = np.maximum(guesses.risks, _TYPICAL_RISK * (guesses.agreement == DISPUTED))
+        return guesses.agreement * self._view.labels + guesses.labels, risks
 
     def _by_group(self, groups: Ints, weights: Floats | None = None) -> Floats:
         return np.bincount(groups, weights, len(AGREEMENTS) * self._view.labels).astype(float)
@@ -113,11 +115,22 @@ class _Errors(NamedTuple):
     foreseen: Floats  # per group: the sum of the weighted risks of all that the expert checked
 
     def hides(self, classes: Ints, shares: Floats, risks: Floats, usual: Floats) -> Floats:
-        """M for these classes. Until errors show otherwise, the summed `risks` hide no more than the `usual` number."""
-        prior = np.outer(1 / (1 - shares), shares[classes])
-        prior[classes, np.arange(len(classes))] = 0
-        prior = np.tile(prior, (len(AGREEMENTS), 1))
-        counts = _PRIOR_ERRORS * prior
+        """M for these classes.
+
+        Until errors show otherwise, a dispute may hide any other class, and tasks with no dispute hide classes by
+        their `shares`, and no more than the `usual` number of each.
+        """
+        other = np.arange(len(shares))[:, None] != classes
+        prior = np.tile(other * np.outer(1 / (1 - shares), shares[classes]), (len(AGREEMENTS), 1, 1))
+        prior[DISPUTED] = 0
+        doubt = np.ones((len(AGREEMENTS), 1, 1)) * np.maximum(1, risks @ np.concatenate(prior) / usual)
+        prior[DISPUTED], doubt[DISPUTED] = other / (len(shares) - 1), 1
+        counts = _PRIOR_ERRORS * np.concatenate(prior)
         errors, columns = np.nonzero(self.verdicts[:, None] == classes)
         np.add.at(counts, (self.groups[errors], columns), self.weights[errors])
-        return np.asarray(counts / (self.foreseen[:, None] + _PRIOR_ERRORS * np.maximum(1, risks @ prior / usual)))
+        return np.asarray(counts / np.concatenate(self.foreseen.reshape(len(prior), -1, 1) + _PRIOR_ERRORS * doubt))
+
+
+def _others(amounts: Floats) -> Floats:
+    """Each label's amount, spread evenly over the other classes."""
+    return np.asarray((amounts.sum() - amounts) / (len(amounts) - 1))
