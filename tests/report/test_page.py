@@ -1,13 +1,10 @@
-import os
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 from labelsure.experiments.records import STAGES, Series
 from labelsure.policies import POLICIES
@@ -23,10 +20,8 @@ NAMES = {"ana": "<script>x=1</script>", "bo": r"$\frac{$ & 标注员", "cy": "c\
 
 
 @pytest.fixture
-def show(tmp_path, capsys):
+def show(chromium, tmp_path, capsys):
     """Replays, and opens the report on a phone. Checks at the end that it loaded nothing else, and had no complaint."""
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     report, loaded, complaints = tmp_path / "report.html", [], []
 
     def replay(*options, names=None):
@@ -34,8 +29,7 @@ def show(tmp_path, capsys):
         page.goto(report.as_uri())
         return page
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 360, "height": 700})
+    with chromium.new_page(viewport={"width": 360, "height": 700}) as page:
         page.on("request", lambda request: loaded.append(request.url))
         page.on("console", complaints.append)
         yield replay

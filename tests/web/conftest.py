@@ -1,5 +1,3 @@
-import os
-import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -24,16 +22,6 @@ def serve(tmp_path, monkeypatch):
             return servers.enter_context(in_thread(start.job, url))
 
         yield start
-
-
-@pytest.fixture(scope="session")
-def chromium():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
