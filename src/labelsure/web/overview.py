@@ -26,6 +26,7 @@ _ANSWERS_TO_JUDGE = 20  # an accuracy from fewer would mislead
 @dataclass(frozen=True, kw_only=True)
 class Member(WorkerStatus):
     accuracy: float | None
+    accuracy_range: tuple[float, float] | None  # its 95% interval
     link: str | None  # "none", "active" or "revoked"; None if they are not a person, and can have none
     paid: bool  # by payout files
     pay_to: str | None
@@ -77,9 +78,8 @@ class Estimates:
 
     def __init__(self, result: Result, status: Status) -> None:
         self.result, self.status, self.made_at = result, status, time.monotonic()
-        self.accuracies = {
-            name: use.accuracy for name, use in result.workers.items() if use.answers >= _ANSWERS_TO_JUDGE
-        }
+        uses = result.workers.items()
+        self.judged = {name: use for name, use in uses if use.answers >= _ANSWERS_TO_JUDGE and use.accuracy is not None}
 
     @cached_property
     def charts(self) -> list[tuple[str, str]]:
@@ -95,7 +95,7 @@ class Estimates:
         cap = None if budget is None else Points("budget", [0, len(spent) - 1], [budget] * 2)
         bill = {part.replace("_", " "): cost for part, cost in self.result.bill.items()}
         most = sorted((name for name in uses if uses[name].answers), key=lambda name: -uses[name].cost)[:_BARS]
-        known = [uses[name] for name, accuracy in self.accuracies.items() if accuracy is not None]
+        known = self.judged.values()
         workers = Points("", [use.cost / use.answers for use in known], [use.accuracy or 0 for use in known])
         scales = Scale("Mean pay for an answer"), Scale("Estimated accuracy", percent=True)
         return [
@@ -113,7 +113,7 @@ class Overseer:
         self.shown: tuple[payouts.Payout, ...] = ()  # what was due at the latest looks
 
     def overview(self) -> Overview:
-        campaign, keys, accuracies = self._campaign, self._keys, self.estimates().accuracies
+        campaign, keys, judged = self._campaign, self._keys, self.estimates().judged
         with campaign.reading() as book:
             status, team = campaign.status(), book.expert.team
             promise = " ".join(
@@ -137,7 +137,8 @@ class Overseer:
             members=[
                 Member(
                     **vars(worker),
-                    accuracy=accuracies.get(worker.name),
+                    accuracy=judged[worker.name].accuracy if worker.name in judged else None,
+                    accuracy_range=judged[worker.name].accuracy_range if worker.name in judged else None,
                     link=_link(keys.holders.get(worker.name))
                     if worker.kind == "person" and worker.name in people
                     else None,

@@ -124,7 +124,8 @@ class Sharing:
 
 def _estimate(result: Result) -> tuple[Floats, Floats]:
     """Each worker's share of right answers, with a skip as wrong, and the most that it may well be."""
-    accuracies = np.array([use.accuracy for use in result.workers.values()], float)[:-1]
+    ranges = np.array([use.accuracy_range or (np.nan, np.nan) for use in result.workers.values()])
+    accuracies = ranges[:-1].mean(1)  # steadier than the estimate itself, after few answers
     answers = result.outcome.answers
     own = answers.worker != EXPERT
     given = np.bincount(answers.worker[own], minlength=len(accuracies))
