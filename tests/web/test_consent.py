@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.live.endpoint import serving
 from tests.live.jobs import Job, llm, person, simulated, write_rows
 from tests.web.browsing import button, reply
 from tests.web.serving import finish, hire, prolific_id, until
@@ -88,8 +89,9 @@ def test_the_cost_of_an_expert_who_is_paid_by_the_token_covers_long_tasks_too(se
             job.folder / "tasks.csv", [{"task": i, "text": "word " * (2000 if i % 2 else 1)} for i in range(400)]
         )
 
-    expert = llm("lead", "http://127.0.0.1:1", None, input_price=10, output_price=10)  # it is never called
-    status = held_back(serve(prepare=prepare, expert=expert), "no-workers")
+    with serving(lambda call: pytest.fail("nothing is agreed yet")) as url:
+        expert = llm("lead", url, None, input_price=10, output_price=10)
+        status = held_back(serve(prepare=prepare, expert=expert), "no-workers")
     words = 200 * 2000
     assert words * 10 / 1e6 <= status["expert_cost"] <= 2 * words * 10 / 1e6
 

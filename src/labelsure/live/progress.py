@@ -97,7 +97,7 @@ def summarise(book: Book, config: Config) -> Status:
         classes=[
             ClassStatus(label, quality.delivered, quality.recall, quality.precision, quality.poor)
             for label, quality in zip(book.terms.labels, qualities, strict=True)
-            if quality.delivered
+            if quality.delivered or quality.recall is not None  # one that was missed altogether has a recall of 0
         ],
     )
 
