@@ -89,7 +89,7 @@ def test_the_cost_of_an_expert_who_is_paid_by_the_token_covers_long_tasks_too(se
             job.folder / "tasks.csv", [{"task": i, "text": "word " * (2000 if i % 2 else 1)} for i in range(400)]
         )
 
-    with serving(lambda call: pytest.fail("nothing is agreed yet")) as url:
+    with serving(lambda *_: pytest.fail("nothing is agreed yet")) as url:
         expert = llm("lead", url, None, input_price=10, output_price=10)
         status = held_back(serve(prepare=prepare, expert=expert), "no-workers")
     words = 200 * 2000
