@@ -63,7 +63,8 @@ def simulated_answers(size, text_ids):
 
 def _fit(answers, iterations=None):
     """From a pandas frame to a table of labels. A given number of iterations is run in full."""
-    from labelsure import aggregation, models
+    from labelsure import models
+    from labelsure.api import aggregation
 
     if iterations:
         aggregation.METHODS["dawid-skene"] = partial(models.dawid_skene, iterations=iterations, tolerance=0)

@@ -51,13 +51,13 @@ def ask(answers):
 
     from labelsure.engine import events
     from labelsure.live.campaign import LiveCampaign
-    from labelsure.live.ledger import log
+    from labelsure.live.storage.ledger import log
 
     write_job(answers // 4, [f'{{ name = "{name}", kind = "simulated", price = 0.001 }}' for name in "abcd"])
     workers, tasks = np.divmod(np.arange(answers, dtype=np.int32), answers // 4)
     asked = events.Requested(1, tasks, workers, np.full(answers, 10**9), np.zeros(answers, np.int8))
-    with LiveCampaign.start(Path()) as campaign, campaign.reading() as book, campaign.ledger.writing() as connection:
-        log.append(connection, book.last, time.time(), [asked])
+    with LiveCampaign.start(Path()) as campaign, campaign.reading() as state, campaign.ledger.writing() as connection:
+        log.append(connection, state.last, time.time(), [asked])
     return LiveCampaign.open(Path())
 
 
@@ -99,12 +99,12 @@ def answer_one_by_one(answers):
     import numpy as np
 
     from labelsure.engine import events
-    from labelsure.live.ledger import log
+    from labelsure.live.storage.ledger import log
 
     rest = np.zeros(1, np.int32), np.ones(1, np.float32), np.full(1, 10**9)
-    with ask(answers) as campaign, campaign.reading() as book, campaign.ledger.writing() as connection:
+    with ask(answers) as campaign, campaign.reading() as state, campaign.ledger.writing() as connection:
         for ids in np.arange(answers).reshape(-1, BATCH, 1):
-            log.append(connection, book.last + ids.item(0), time.time(), [events.Answered(one, *rest) for one in ids])
+            log.append(connection, state.last + ids.item(0), time.time(), [events.Answered(one, *rest) for one in ids])
 
 
 def reopen():

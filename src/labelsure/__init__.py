@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from labelsure.errors import InputError, LabelsureError, RunError
-from labelsure.worker import Answer, Request, Worker
+from labelsure.job.worker import Answer, Request, Worker
 
 if TYPE_CHECKING:
-    from labelsure.aggregation import aggregate
-    from labelsure.campaign import Campaign
-    from labelsure.labelling import label
-    from labelsure.result import Result
+    from labelsure.api.aggregation import aggregate
+    from labelsure.api.campaign import Campaign
+    from labelsure.api.labelling import label
+    from labelsure.results.result import Result
 
 __all__ = [
     "Answer",
@@ -26,7 +26,12 @@ __all__ = [
 ]
 
 # Imported on use, so that `labelsure --help` and `status` do not wait for NumPy.
-_MODULES = {"aggregate": "aggregation", "Campaign": "campaign", "label": "labelling", "Result": "result"}
+_MODULES = {
+    "aggregate": "api.aggregation",
+    "Campaign": "api.campaign",
+    "label": "api.labelling",
+    "Result": "results.result",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
-from labelsure import audit
+from labelsure.assurance import audit
 from labelsure.codes import OPEN, SKIPPED
-from labelsure.target import Target
+from labelsure.job.target import Target
 
 SECRET = b"s" * 32
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from labelsure import InputError
-from labelsure.audit import coins
+from labelsure.assurance.audit import coins
 from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Presence, Purpose
 from labelsure.engine import Engine, Job, Outcome, State, events, new_secret
+from labelsure.job.target import Target
 from labelsure.policies import Ask, Decision, Policy, Release
-from labelsure.target import Target
 
 TASKS, WORKERS, EXPERT_PRICE = 40, 4, 10
 JOB = Job(TASKS, 2, Target(0.2, 0.8))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from labelsure import InputError
-from labelsure.target import Target
+from labelsure.job.target import Target
 from tests.core.crowds import Job
 
 

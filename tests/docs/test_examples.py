@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from labelsure.live.config import Config
+from labelsure.live.config.settings import Config
 from tests.docs.pages import PAGES, blocks
 from tests.live.jobs import labelsure
 

@@ -3,7 +3,6 @@
 import inspect
 import re
 import tomllib
-from typing import get_args
 
 import pytest
 import typer
@@ -11,9 +10,9 @@ import typer
 import labelsure
 from labelsure import cli
 from labelsure.cli import exit_status
-from labelsure.live.config import Config, HeldFile
-from labelsure.live.specs import Spec
+from labelsure.live.config.settings import Config, HeldFile
 from labelsure.policies import POLICIES
+from labelsure.workers.registry import KINDS
 from tests.docs.pages import ROOT, text
 
 REFERENCE = text("docs/reference.md")
@@ -56,7 +55,7 @@ def test_policies_and_exit_statuses_are_listed():
 
 
 def test_every_key_of_campaign_toml_is_described():
-    sections = Config, HeldFile, *get_args(get_args(Spec)[0])
+    sections = Config, HeldFile, *(kind.spec for kind in KINDS.values())
     assert {key for section in sections for key in section.model_fields} <= quoted(
         text("docs/campaigns.md") + text("docs/llms.md")
     )

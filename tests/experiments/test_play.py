@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from labelsure.experiments.play import Crowd, Member, play
-from labelsure.money import UNIT
+from labelsure.job.money import UNIT
+from labelsure.job.target import Target
 from labelsure.policies import make_policy
-from labelsure.target import Target
 
 TASKS = 2000
 TARGET = Target.of(0.1)

@@ -40,7 +40,7 @@ def serve():
 def scripted(tmp_path, serve, monkeypatch):
     """Makes a job in which one LLM answers every task. Its server first gives the `script`, and then the truth."""
     monkeypatch.setenv("TEST_KEY", endpoint.KEY)
-    monkeypatch.setattr("labelsure.live.workers.pacing.random.uniform", lambda *_: 0)
+    monkeypatch.setattr("labelsure.workers.llm.pacing.random.uniform", lambda *_: 0)
 
     def make(*script, count=1, respond=lambda request: None, budget=None, expert=False, **worker):
         script = list(script)

@@ -17,8 +17,8 @@ def trip(job):
 
 def with_request_keys(job, path):
     """The file as ledger format 0001 keyed it."""
-    with LiveCampaign.open(job.folder) as campaign, campaign.reading() as book:
-        ids, commitment = book.share("lead").tolist(), book.commitment
+    with LiveCampaign.open(job.folder) as campaign, campaign.reading() as state:
+        ids, commitment = state.share("lead").tolist(), state.commitment
     checks = (hashlib.sha256(f"{commitment} {request}".encode()).digest()[:6] for request in ids)
     keys = [f"q{i}-" + "".join("bcdfghjkmnpqrstv"[b % 16] for b in check) for i, check in zip(ids, checks, strict=True)]
     return write_rows(path, [row | {"request": key} for row, key in zip(read_rows(path), keys, strict=True)])

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from labelsure import audit
+from labelsure.assurance import audit
+from labelsure.assurance.certificate import Certificate
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.certificate import Certificate
 from labelsure.policies import Decision, Policy, Release
 from tests.live.jobs import LABELS, Job, filled, labelsure, person, read_rows, truth, write_rows
 
@@ -25,7 +25,7 @@ class Reckless(Policy):
 
 @pytest.fixture(params=[20, 3], ids=["strikes to spare", "struck out"])
 def certified(request, tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.session.make_policy", lambda name: Reckless(request.param))
+    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Reckless(request.param))
     job = Job(tmp_path)
     assert job("run").code == 0
     return job.certify()
@@ -108,7 +108,7 @@ def test_forgeries_fail(certified):
 
 
 def test_an_unfinished_export_is_not_assured_and_keeps_the_secret(tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.session.make_policy", lambda name: Reckless(20))
+    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Reckless(20))
     job, certificate, labels = Job(tmp_path, expert=person("lead")), tmp_path / "c.json", tmp_path / "labels.csv"
     job("run")
     batch = job.batches()["lead"]
@@ -117,14 +117,14 @@ def test_an_unfinished_export_is_not_assured_and_keeps_the_secret(tmp_path, monk
     assert (code, "Not assured" in text) == (3, True)
     assert {row["assured"] for row in read_rows(labels)} == {"no"}
     assert 20 <= sum(row["label"] != "" for row in read_rows(labels)) < 600
-    with LiveCampaign.open(tmp_path) as campaign, campaign.reading() as book:
-        assert book.state.secret.hex() not in certificate.read_text() + text + job("status", "--json").text
+    with LiveCampaign.open(tmp_path) as campaign, campaign.reading() as state:
+        assert state.secret.hex() not in certificate.read_text() + text + job("status", "--json").text
     assert json.loads(certificate.read_text())["secret_sha256"] == job.status()["commitment"]
     assert labelsure("verify", certificate, labels).code == 1
 
 
 def test_after_the_last_strike_the_forecast_is_the_experts_bill(tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.session.make_policy", lambda name: Reckless(3))
+    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Reckless(3))
     job = Job(tmp_path, expert=person("lead", 0.5))
     job("run")
     batch = job.batches()["lead"]

@@ -5,7 +5,7 @@ from importlib.metadata import version
 import numpy as np
 import pytest
 
-from labelsure.live.runner import Runner
+from labelsure.live.runner.runner import Runner
 from labelsure.policies import Ask, Decision, Outlook, Policy
 from tests.live.jobs import Job, filled, labelsure, llm, opinion, person, read_rows, simulated, truth, write_rows
 
@@ -83,7 +83,7 @@ class Hopeful(Policy):
 
 
 def test_run_asks_before_giving_the_expert_far_more_than_forecast(tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.session.make_policy", lambda name: Hopeful())
+    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Hopeful())
     job = Job(tmp_path / "asks")
     for _ in range(2):  # asking again is no consent
         code, text = job("run", "--wait")

@@ -16,8 +16,8 @@ import httpx
 import pytest
 from PIL import Image
 
-from labelsure.live.runner import Runner
-from labelsure.live.workers.label_studio import Project
+from labelsure.live.runner.runner import Runner
+from labelsure.workers.label_studio import Project
 from tests.live.endpoint import Response
 from tests.live.jobs import Job, read_rows, simulated, truth, write_rows
 from tests.live.postgres import free_port

@@ -4,6 +4,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -12,9 +13,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.desk import Desk
-from labelsure.live.ledger import Ledger, LedgerError, schema
-from labelsure.live.runner import Runner
+from labelsure.live.people.assignments import Assignments
+from labelsure.live.runner.runner import Runner
+from labelsure.live.state.records import Record
+from labelsure.live.storage.ledger import Ledger, LedgerError, log, schema
 from tests.live.jobs import Job, person, simulated
 
 STORED = Path(__file__).with_name("ledgers")
@@ -34,10 +36,10 @@ def test_a_reopened_campaign_is_the_same_campaign(new_job):
         Runner(first).run()
         assert second.status() == first.status()
         with first.reading() as written, second.reading() as replayed:
-            assert written.state.spent == replayed.state.spent > 0
-            np.testing.assert_equal(tuple(written.state.requests.rows), tuple(replayed.state.requests.rows))
+            assert written.spent == replayed.spent > 0
+            np.testing.assert_equal(tuple(written.requests.rows), tuple(replayed.requests.rows))
             np.testing.assert_equal(written.active_at, replayed.active_at)
-            np.testing.assert_equal(written.state.audits, replayed.state.audits)
+            np.testing.assert_equal(written.audits, replayed.audits)
 
 
 def test_a_failed_commit_leaves_no_trace_in_memory(new_job, monkeypatch):
@@ -47,10 +49,10 @@ def test_a_failed_commit_leaves_no_trace_in_memory(new_job, monkeypatch):
     with new_job(expert=person("lead"), workers=[], max_error=0).start() as campaign:
         campaign.add_person("ana", 1)
         campaign.advance()
-        desk, before = Desk(campaign, "lead"), campaign.status()
+        desk, before = Assignments(campaign, "lead"), campaign.status()
         [first] = desk.assignments()
         with monkeypatch.context() as patched:
-            patched.setattr("labelsure.live.ledger.log.append", fail)
+            patched.setattr("labelsure.live.storage.ledger.log.append", fail)
             with pytest.raises(LedgerError):
                 desk.answer(first.task, "spam")
         assert campaign.status() == before
@@ -166,3 +168,7 @@ def test_a_database_that_refuses_is_named_without_its_password(tmp_path, new_dat
     assert code == 1
     assert "does not exist" in text
     assert "hunter2" not in text
+
+
+def test_every_kind_of_record_has_a_tag():
+    assert set(log.TAGS.values()) == set(get_args(Record))

@@ -126,7 +126,7 @@ def test_a_quota_is_waited_out_without_using_up_retries(scripted, error, seconds
 
 
 def test_a_quota_that_never_lifts_sets_the_endpoint_aside(scripted, monkeypatch):
-    monkeypatch.setattr("labelsure.live.workers.pacing._QUOTA_SECONDS", 0.1)
+    monkeypatch.setattr("labelsure.workers.llm.pacing._QUOTA_SECONDS", 0.1)
     job = scripted(count=20, expert=True, respond=lambda _: Response("daily limit", 429))
     code, text = job("run")
     assert (code, "status 429" in text, job.answers()) == (1, True, [])
@@ -244,7 +244,7 @@ def test_a_ledger_that_does_not_hold_the_experts_server_takes_the_next_one(tmp_p
     job = Job(tmp_path, 10, workers=[], budget=3, expert=llm("lead", first, 1))
     job("run")
     with job.start() as campaign, campaign.writing() as change:
-        change.record(replace(change.book.expert, endpoint=None))
+        change.record(replace(change.state.expert, endpoint=None))
     assert job("run").code == 3
     job.edit(expert=llm("lead", second, 1))
     assert job("run").code == 2

@@ -7,10 +7,10 @@ import pytest
 
 from labelsure.codes import Presence
 from labelsure.errors import InputError
-from labelsure.live import payouts
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.desk import Desk
-from labelsure.live.runner import Runner
+from labelsure.live.people import payouts
+from labelsure.live.people.assignments import Assignments
+from labelsure.live.runner.runner import Runner
 from tests.live.jobs import Job, filled, person, read_rows, truth, write_rows
 
 
@@ -117,14 +117,14 @@ def test_a_team_shares_the_experts_work_and_each_is_paid(new_job):
 def test_an_answer_sent_by_many_threads_counts_once(new_job):
     job = asking(new_job, person("ana"))
     with job.start() as one, job.start() as other, ThreadPoolExecutor(8) as threads:
-        desks = [Desk(one, "ana"), Desk(other, "ana")] * 2
+        desks = [Assignments(one, "ana"), Assignments(other, "ana")] * 2
         sent = [(desk, assignment.task) for assignment in desks[0].assignments(60) for desk in desks]
         assert sum(threads.map(lambda pair: pair[0].answer(pair[1], "spam"), sent)) == 60
         one.add_person("bo", 1)
         assert desks[0].standing()[3:] == (0, 60, 3)
         for task, label in [(0, "spam"), (-1, "spam"), (60, "spam")]:
             with pytest.raises(InputError, match="not asked"):
-                Desk(one, "bo").answer(task, label)
+                Assignments(one, "bo").answer(task, label)
         with pytest.raises(InputError, match="already named"):
             one.add_person("Ana", 1)
 
@@ -140,11 +140,11 @@ def test_a_paused_campaign_hands_out_nothing(tmp_path):
 def test_a_bid_is_taken_once_and_kept_apart(new_job):
     job = new_job(workers=[person("ana", None, bidder=True), person("bo", None, bidder=True)], ceiling=0.1)
     with job.start() as campaign:
-        Desk(campaign, "ana").bid("0.031337")
-        Desk(campaign, "ana").bid("0.5")
+        Assignments(campaign, "ana").bid("0.031337")
+        Assignments(campaign, "ana").bid("0.5")
         assert Runner(campaign).run().phase == "no-workers"  # until every bidder is heard
-        Desk(campaign, "bo").bid("0.931337")
-        assert Desk(campaign, "bo").standing().presence == Presence.GONE
+        Assignments(campaign, "bo").bid("0.931337")
+        assert Assignments(campaign, "bo").standing().presence == Presence.GONE
     with LiveCampaign.open(job.folder) as campaign, campaign.writing() as change:
         assert [change.engine.auction.accepts(0, price) for price in (31_336_999_999, 31_337_000_000)] == [False, True]
         events = change.connection.exec_driver_sql("SELECT fields FROM events").all()

@@ -11,8 +11,8 @@ from collections import Counter
 import pytest
 
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.ledger import schema
-from labelsure.live.runner import Runner
+from labelsure.live.runner.runner import Runner
+from labelsure.live.storage.ledger import schema
 from tests.live.endpoint import Response, labelled, number_in
 from tests.live.jobs import Job, llm, opinion, person, simulated
 from tests.live.processes import start_run
@@ -49,7 +49,7 @@ def recorded(job):
         return [], set(), []
     with LiveCampaign.open(job.folder) as campaign, campaign.writing() as change:
         rows = change.connection.execute(schema.events.select().order_by(schema.events.c.number)).all()
-        state = change.book.state
+        state = change.state
         coins = [(task, state.frozen[task], place in state.audits) for place, task in enumerate(state.releases)]
         return rows, {answer[:2] for answer in campaign.result().answers}, coins
 

@@ -6,9 +6,9 @@ import zlib
 import pytest
 
 from labelsure import InputError
-from labelsure.live.config import Config
-from labelsure.live.inputs import settle_terms
-from labelsure.live.terms import Terms
+from labelsure.job.spec import JobSpec
+from labelsure.live.config.settings import Config
+from labelsure.live.config.tasks_file import settle_job_spec
 from tests.live.jobs import Job, person
 
 POLISH = "task,text\n1,Przesyłka dotarła późno\n"
@@ -25,8 +25,8 @@ def save(job, content):
 
 def shown(job, content, begun=None):
     save(job, content)
-    terms, _ = settle_terms(job.folder, Config.read(job.folder), begun)
-    return dict(zip(terms.tasks, *terms.columns.values(), strict=True))
+    job_spec, _ = settle_job_spec(job.folder, Config.read(job.folder), begun)
+    return dict(zip(job_spec.tasks, *job_spec.columns.values(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def first_release(tasks):
     """Terms as the first release stored them."""
     stored = {"tasks": [*tasks], "columns": {"text": [*tasks.values()]}, "labels": ["spam", "ham"], "image": None}
     stored |= {"question": "Spam? {text}", "max_error": 0.1, "confidence": 0.95, "audited": True}
-    return Terms.unpack(zlib.compress(json.dumps(stored).encode()))
+    return JobSpec.unpack(zlib.compress(json.dumps(stored).encode()))
 
 
 @pytest.mark.parametrize(

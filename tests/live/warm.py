@@ -4,7 +4,13 @@ from importlib import import_module
 
 from labelsure import Worker, label
 
-for module in "labelsure.live.runner", "labelsure.live.workers.llm", "alembic.command", "tests.live.jobs", "psycopg":
+for module in (
+    "labelsure.live.runner.runner",
+    "labelsure.workers.llm.connector",
+    "alembic.command",
+    "tests.live.jobs",
+    "psycopg",
+):
     import_module(module)
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from labelsure.auctions.sealed import Auction
 from labelsure.codes import EXPERT, Purpose
 from labelsure.engine import Engine, Job, State, new_secret
-from labelsure.money import UNIT, to_units
+from labelsure.job.money import UNIT, to_units
+from labelsure.job.target import Target
 from labelsure.paper import Additive
 from labelsure.policies.paper.evidence import Evidence
 from labelsure.policies.paper.learner import Learner
-from labelsure.target import Target
 
 
 class Printed(Additive):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from labelsure.experiments.records import STAGES, Run, Series, Study, WorkerFigures
-from labelsure.target import Target
+from labelsure.job.target import Target
 
 
 def study_of(run):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from labelsure.experiments.records import STAGES, Series
+from labelsure.job.target import Target
 from labelsure.policies import POLICIES
 from labelsure.report import charts, plots
 from labelsure.report.page import render
-from labelsure.target import Target
 from tests.experiments.recordings import run_command, write_job
 from tests.report.studies import run_of, study_of
 

@@ -6,9 +6,9 @@ import pytest
 
 from labelsure.codes import Purpose
 from labelsure.experiments.records import Series, Study
+from labelsure.job.target import Target
 from labelsure.policies import POLICIES
 from labelsure.report import glossary, result, summary
-from labelsure.target import Target
 from tests.experiments.recordings import run_command, write_job
 from tests.report.studies import run_of
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from labelsure import InputError
 from labelsure.codes import SKIPPED
-from labelsure.labels import Labels, spelling
+from labelsure.job.labels import Labels, spelling
 from labelsure.tables import SKIP, ReadOptions, read_answers, read_batch, write_batch, write_table
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "'=1"]

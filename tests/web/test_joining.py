@@ -10,9 +10,9 @@ from tests.web.serving import finish, prolific_id, until
 ANA, BO = prolific_id(1), prolific_id(2)
 
 
-def invite(requester, **terms):
-    terms = {"price": 0.02, "places": 1, "answers_each": 3, "completion_code": "C0DE"} | terms
-    made = requester.post("open-invitation", **terms)
+def invite(requester, **job_spec):
+    job_spec = {"price": 0.02, "places": 1, "answers_each": 3, "completion_code": "C0DE"} | job_spec
+    made = requester.post("open-invitation", **job_spec)
     return made["link"], requester.with_key(made["key"])
 
 

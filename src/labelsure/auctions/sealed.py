@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from labelsure.auctions.calls import Call, Hire, Lower
 from labelsure.auctions.threshold import winning_prices
-from labelsure.money import UNIT
+from labelsure.job.money import UNIT
 
 
 class Verdict(NamedTuple):

@@ -24,7 +24,8 @@ def aggregate(
     ] = False,
 ) -> None:
     """Turn answers that you already have into labels, with no promise."""
-    from labelsure import aggregation, tables
+    from labelsure import tables
+    from labelsure.api import aggregation
 
     paths = [path.resolve() for path in (Path(answers), output, accuracies) if path and path != Path("-")]
     if len(set(paths)) < len(paths):

@@ -14,8 +14,8 @@ def batches(
 ) -> None:
     """Write each person's open requests to a file."""
     with needs_extra("live"):
-        from labelsure.live.batches import write_batches
         from labelsure.live.campaign import LiveCampaign
+        from labelsure.live.people.batches import write_batches
 
     with LiveCampaign.open(folder) as campaign:
         written = write_batches(campaign, output or folder / "batches", ".xlsx" if xlsx else ".csv")
@@ -34,8 +34,8 @@ def ingest(
 ) -> None:
     """Record the answers in batch files. Until the next run, doing it again takes up corrected cells."""
     with needs_extra("live"):
-        from labelsure.live import batches
         from labelsure.live.campaign import LiveCampaign
+        from labelsure.live.people import batches
 
     with LiveCampaign.open(folder) as campaign:
         for file in files:

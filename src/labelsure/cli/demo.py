@@ -6,7 +6,7 @@ def demo() -> None:
     from rich.console import Console
 
     from labelsure.experiments.demo import EXPERT_PRICE, LABELS, TASKS, run_demo
-    from labelsure.money import show
+    from labelsure.job.money import show
     from labelsure.report.summary import UNKNOWN, Table
     from labelsure.report.terminal import print_table
 

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from labelsure.cli.live import progress_line
-from labelsure.money import show
+from labelsure.job.money import show
 
 if TYPE_CHECKING:
     from labelsure.live.campaign import LiveCampaign
-    from labelsure.live.status import Status
+    from labelsure.live.state.status import Status
 
 _SIGNALS = signal.SIGINT, signal.SIGTERM
 

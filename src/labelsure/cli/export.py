@@ -41,8 +41,8 @@ def verify(
     labels: Annotated[Path, typer.Argument(help="The labels that it should cover.")],
 ) -> None:
     """Recheck a certificate against its labels. No ledger is needed."""
-    from labelsure.live.verification import verify_files
-    from labelsure.target import unlabelled_tasks
+    from labelsure.assurance.verification import verify_files
+    from labelsure.job.target import unlabelled_tasks
 
     checked = verify_files(certificate, labels)
     expert = checked.expert

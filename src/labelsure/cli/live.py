@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from labelsure.money import show
+from labelsure.job.money import show
 
 if TYPE_CHECKING:
-    from labelsure.live.status import Status
+    from labelsure.live.state.status import Status
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The campaign's folder.", show_default=False)]
 

@@ -8,10 +8,10 @@ import typer
 
 from labelsure.cli.live import Folder, columns, command
 from labelsure.errors import InputError, needs_extra
-from labelsure.money import show, to_float
+from labelsure.job.money import show, to_float
 
 if TYPE_CHECKING:
-    from labelsure.live.payouts import Payout
+    from labelsure.live.people.payouts import Payout
 
 
 class Layout(StrEnum):
@@ -30,8 +30,8 @@ def payouts(
 ) -> None:
     """Show what people are owed. With -o, record that as paid and write a payout file. No money is moved."""
     with needs_extra("live"):
-        from labelsure.live import payouts
         from labelsure.live.campaign import LiveCampaign
+        from labelsure.live.people import payouts
 
     with LiveCampaign.open(folder) as campaign:
         earlier = payouts.recorded(campaign)

@@ -38,7 +38,7 @@ def replay(
     """Show what a past job would have cost."""
     from labelsure import tables
     from labelsure.experiments.replay import replay
-    from labelsure.target import Target
+    from labelsure.job.target import Target
 
     def run() -> "Study":
         targets = [Target.of(share, confidence) for share in max_error]

@@ -11,7 +11,7 @@ from labelsure.cli.live import Folder, describe, expert_warning
 from labelsure.errors import needs_extra
 
 if TYPE_CHECKING:
-    from labelsure.live.status import Status
+    from labelsure.live.state.status import Status
 
 
 def run(
@@ -25,7 +25,7 @@ def run(
     """Start or continue a campaign. It can be stopped at any moment, and nothing recorded is bought again."""
     with needs_extra("live"):
         from labelsure.live.campaign import LiveCampaign
-        from labelsure.live.runner import Runner
+        from labelsure.live.runner.runner import Runner
 
     with LiveCampaign.start(folder) as campaign:
         if resume:

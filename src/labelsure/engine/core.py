@@ -5,8 +5,8 @@ from enum import Enum
 
 import numpy as np
 
-from labelsure import audit, money
 from labelsure.arrays import Flags, Floats, Ints
+from labelsure.assurance import audit
 from labelsure.auctions.calls import Call
 from labelsure.auctions.sealed import Auction
 from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Presence, Purpose
@@ -16,6 +16,7 @@ from labelsure.engine.requests import pair_keys, span
 from labelsure.engine.state import AuditSoFar, State
 from labelsure.engine.viewing import view_of
 from labelsure.errors import InputError
+from labelsure.job import money
 from labelsure.policies import Ask, Outlook, Policy, Release, View
 
 
@@ -226,7 +227,7 @@ class Engine:
             return False
         rules.check_release(state, release)
         if state.job.audited and state.plan is None:
-            allowed = state.job.target.allowed(state.job.tasks)
+            allowed = state.job.allowed
             plan = audit.Plan.of(int(release.strikes or audit.usual_strikes(allowed)), allowed, state.job.target.risk)
             self._record(events.Planned(plan.strikes, plan.rate))
         self._record(events.Released(release.tasks.copy(), release.labels.copy()))

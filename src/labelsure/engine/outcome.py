@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Flags, Ints, read_only
-from labelsure.audit import Plan
+from labelsure.assurance.audit import Plan
 from labelsure.codes import SKIPPED, Purpose, Settled
 from labelsure.engine.classes import ClassQuality, class_qualities
 from labelsure.engine.core import Engine, Stop
 from labelsure.engine.state import AuditSoFar, Job
+from labelsure.job import money
 from labelsure.policies.view import Answers
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import Presence
 from labelsure.engine.events import Joined
+from labelsure.job import money
 from labelsure.policies.view import Reach
 
 

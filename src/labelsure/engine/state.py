@@ -1,19 +1,21 @@
 """A campaign's state: the sum of its events. It checks nothing and decides nothing."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from labelsure import audit, money
 from labelsure.arrays import Flags, Ints
+from labelsure.assurance import audit
 from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Purpose, Settled
 from labelsure.engine import events
 from labelsure.engine.pool import Pool
 from labelsure.engine.requests import Requests, span
+from labelsure.job import money
+from labelsure.job.target import Target
 from labelsure.policies.view import Answers
-from labelsure.target import Target
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,16 @@ class Job:
     target: Target
     slow_expert: bool = False
     audited: bool = True
+    weights: Ints | None = field(default=None, compare=False)  # per task: its identical rows; None if each has one
+
+    @cached_property
+    def rows(self) -> int:
+        """What the promise counts."""
+        return self.tasks if self.weights is None else int(self.weights.sum())
+
+    @property
+    def allowed(self) -> int:
+        return self.target.allowed(self.rows)
 
 
 class AuditSoFar(NamedTuple):
@@ -162,5 +174,7 @@ class State:
         self.frozen[tasks] = labels
         self.undecided[tasks] = False
         if self.plan is not None:
-            heads = audit.coins(self.secret, start, len(self.releases), self.plan.rate)
+            rate, weights = self.plan.rate, self.job.weights
+            chances = rate if weights is None else audit.audit_chances(rate, weights[tasks])
+            heads = audit.coins(self.secret, start, len(self.releases), chances)
             self.audits = np.concatenate([self.audits, start + np.flatnonzero(heads)])

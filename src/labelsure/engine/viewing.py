@@ -3,9 +3,9 @@
 import hashlib
 import math
 
-from labelsure import money
 from labelsure.arrays import read_only
 from labelsure.engine.state import State
+from labelsure.job import money
 from labelsure.policies.view import Answers, View
 
 
@@ -14,7 +14,9 @@ def view_of(state: State, wage_floor: int, budget_left: int | None) -> View:
     return View(
         tasks=job.tasks,
         labels=job.labels,
+        weights=None if job.weights is None else read_only(job.weights),
         target=job.target,
+        allowed=job.allowed,
         seed=int.from_bytes(hashlib.sha256(b"policy" + state.secret).digest()[:8], "big"),
         round=state.round,
         prices=pool.amounts.copy(),

@@ -11,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from labelsure.experiments.records import Run, Series
 from labelsure.experiments.spread import spread
-from labelsure.target import Target
+from labelsure.job.target import Target
 
 
 class Trial(NamedTuple):

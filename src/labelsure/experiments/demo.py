@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labelsure.api.labelling import label
 from labelsure.arrays import Ints
-from labelsure.labelling import label
-from labelsure.result import Result
-from labelsure.worker import Worker
+from labelsure.job.worker import Worker
+from labelsure.results.result import Result
 
 TASKS = 10_000
 LABELS = ["billing", "bug", "sales"]

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Floats, Ints
 from labelsure.auctions.sealed import Auction
 from labelsure.codes import EXPERT, SKIPPED
 from labelsure.engine import Engine, Job, Outcome, State, new_secret
 from labelsure.experiments.records import STAGES, Run, WorkerFigures
+from labelsure.job import money
+from labelsure.job.target import Target
 from labelsure.policies import Policy
-from labelsure.target import Target
 
 
 class Member(NamedTuple):

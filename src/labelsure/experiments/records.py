@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.target import Target
+from labelsure.job.target import Target
 
 STAGES = np.linspace(0, 1, 101)  # the shares of the tasks settled at which a run's curves are sampled
 

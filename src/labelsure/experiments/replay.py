@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Floats, Ints
 from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
 from labelsure.experiments.compare import Trial, compare
 from labelsure.experiments.play import Crowd, Member, play
 from labelsure.experiments.records import Run, Study
-from labelsure.labels import MAX_LABELS
+from labelsure.job import money
+from labelsure.job.labels import MAX_LABELS
+from labelsure.job.target import Target
 from labelsure.policies import make_policy
 from labelsure.tables import Answers, Truth, with_truth
 from labelsure.tables.table import listed
-from labelsure.target import Target
 
 
 class Recording:

@@ -13,9 +13,9 @@ from labelsure.experiments.records import BidSweep, Run, Study
 from labelsure.experiments.scenario import Scenario
 from labelsure.experiments.simulation import Simulation
 from labelsure.experiments.spread import spread
+from labelsure.job.target import Target
 from labelsure.policies import make_policy
 from labelsure.policies.paper.learner import Learner
-from labelsure.target import Target
 
 _BIDS = 11  # tried in a sweep, besides the true cost
 _DRAWS = (np.arange(1000) + 0.5) / 1000  # to average over a worker's own resampling

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Floats, Ints
 from labelsure.auctions.resampling import Resampling, resample
 from labelsure.auctions.sealed import Auction
@@ -16,6 +15,7 @@ from labelsure.experiments.population import Population
 from labelsure.experiments.records import Run
 from labelsure.experiments.regret import Oracle
 from labelsure.experiments.scenario import Scenario
+from labelsure.job import money
 from labelsure.paper import CONSTRAINTS, SOLVERS, exact
 from labelsure.policies import Policy, make_policy
 from labelsure.policies.paper.explore_then_auction import ExploreThenAuction

@@ -7,27 +7,27 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from labelsure.assurance.certificate import Audit, Certificate, Expert, fingerprint
 from labelsure.codes import EXPERT, SKIPPED
 from labelsure.engine import Outcome
 from labelsure.errors import InputError
-from labelsure.live import carrying
-from labelsure.live.book import Book
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.certificate import Audit, Certificate, Expert, fingerprint
-from labelsure.result import Result
+from labelsure.live.control import carrying
+from labelsure.live.state.state import CampaignState
+from labelsure.results.result import Result
 
 
 class Export(NamedTuple):
     result: Result
     certificate: Certificate
-    book: Book
+    state: CampaignState
 
     @classmethod
     def of(cls, campaign: LiveCampaign) -> "Export":
         with campaign.writing() as change:
             change.engine.lock()  # what is certified cannot be corrected afterwards
             result = campaign.result()
-            return cls(result, _certify(change.book, result.outcome, result.labels), change.book)
+            return cls(result, _certify(change.state, result.outcome, result.labels), change.state)
 
     def labels(self) -> pl.DataFrame:
         labels, settled = self.result.labels, self.result.settled
@@ -39,7 +39,7 @@ class Export(NamedTuple):
         columns = {"task": pl.String, "worker": pl.String, "label": pl.String, "confidence": pl.Float64}
         answers = self.result.outcome.answers
         own = np.flatnonzero((answers.worker == EXPERT) & (answers.label >= 0))
-        marks = carrying.fingerprints(self.book, answers.task[own].tolist(), answers.label[own].tolist())
+        marks = carrying.fingerprints(self.state, answers.task[own].tolist(), answers.label[own].tolist())
         column = pl.repeat(None, len(answers.task), dtype=pl.String, eager=True).scatter(own, marks)
         return pl.DataFrame(self.result.answers, columns, orient="row").with_columns(column.alias(carrying.COLUMN))
 
@@ -51,27 +51,27 @@ def write_certificate(certificate: Certificate, path: Path) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 
 
-def _certify(book: Book, outcome: Outcome, task_to_label: Mapping[str, str | None]) -> Certificate:
-    terms = book.terms
+def _certify(state: CampaignState, outcome: Outcome, task_to_label: Mapping[str, str | None]) -> Certificate:
+    job_spec = state.job_spec
     certificate = Certificate(
         assured=outcome.assured,
-        promise=terms.target.promise(len(terms.tasks)) if outcome.assured else f"Not assured. {outcome.reason}",
-        tasks=len(terms.tasks),
-        max_error=terms.max_error,
-        confidence=terms.confidence,
-        question=terms.question,
-        labels=terms.labels,
-        expert=Expert(**vars(book.expert), held_labels=book.held_by_expert),
+        promise=job_spec.target.promise(len(job_spec.tasks)) if outcome.assured else f"Not assured. {outcome.reason}",
+        tasks=len(job_spec.tasks),
+        max_error=job_spec.max_error,
+        confidence=job_spec.confidence,
+        question=job_spec.question,
+        labels=job_spec.labels,
+        expert=Expert(**vars(state.expert), held_labels=state.held_by_expert),
         labels_sha256=fingerprint(task_to_label),
-        secret_sha256=book.commitment,
-        audit=_audit(book, outcome) if outcome.assured else None,
+        secret_sha256=state.commitment,
+        audit=_audit(state, outcome) if outcome.assured else None,
     )
     certificate.sha256 = certificate.digest()
     return certificate
 
 
-def _audit(book: Book, outcome: Outcome) -> Audit:
-    state, tasks, labels = book.state, book.terms.tasks, book.terms.labels
+def _audit(state: CampaignState, outcome: Outcome) -> Audit:
+    tasks, labels = state.job_spec.tasks, state.job_spec.labels
     releases = zip(state.releases.tolist(), state.frozen[state.releases].tolist(), strict=True)
     verdicts = enumerate(state.expert_labels.tolist())
     return Audit(

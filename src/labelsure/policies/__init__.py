@@ -23,7 +23,13 @@ POLICIES = {
 def make_policy(policy: str | Policy) -> Policy:
     if isinstance(policy, Policy):
         return policy
-    if policy not in POLICIES:
-        raise InputError(f"There is no policy {policy!r}. Choose one of: {', '.join(POLICIES)}.")
-    made: Policy = resolve_name(f"{__name__}.{POLICIES[policy]}")()
-    return made
+    if policy in POLICIES:
+        made: Policy = resolve_name(f"{__name__}.{POLICIES[policy]}")()
+        return made
+    from importlib.metadata import entry_points  # slow, and only for another package's policies
+
+    added = {point.name: point for point in entry_points(group="labelsure.policies")}
+    if policy not in added:
+        raise InputError(f"There is no policy {policy!r}. Choose one of: {', '.join([*POLICIES, *added])}.")
+    kind: type[Policy] = added[policy].load()
+    return kind()

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.audit import Plan
-from labelsure.target import Target
+from labelsure.assurance.audit import Plan
+from labelsure.job.target import Target
 
 
 class Answers(NamedTuple):
@@ -57,7 +57,9 @@ class View:
 
     tasks: int
     labels: int
+    weights: Ints | None  # per task: the identical rows that it stands for; None if each has one
     target: Target
+    allowed: int  # wrong rows
     seed: int  # the same for the whole campaign, so a restarted policy can shuffle the tasks as before
     round: int  # how many batches were asked so far
 
@@ -82,7 +84,3 @@ class View:
     @property
     def workers(self) -> int:
         return len(self.prices)
-
-    @property
-    def allowed(self) -> int:
-        return self.target.allowed(self.tasks)

@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from labelsure.arrays import Floats
 from labelsure.experiments.records import STAGES, Series, Study
+from labelsure.job.target import percent
 from labelsure.report import glossary, plots, summary
 from labelsure.report.colours import by_group
 from labelsure.report.plots import Points, Scale
-from labelsure.target import percent
 
 _BARS = 10
 _DOTS = 300  # of one series in a scatter plot: more would only make the page heavy

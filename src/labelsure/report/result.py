@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from labelsure import money
 from labelsure.experiments.records import Series, Study
-from labelsure.target import percent
+from labelsure.job import money
+from labelsure.job.target import percent
 
 
 def title(study: Study) -> str:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Ints
 from labelsure.experiments.records import Series, Study, WorkerFigures
+from labelsure.job import money
+from labelsure.job.target import percent
 from labelsure.report import glossary, result
 from labelsure.tables.table import count
-from labelsure.target import percent
 
 UNKNOWN = "-"
 

@@ -13,7 +13,7 @@ import polars as pl
 
 from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
-from labelsure.labels import Labels, spelling
+from labelsure.job.labels import Labels, spelling
 from labelsure.tables.decoding import WINDOWS
 from labelsure.tables.formulas import unguarded
 from labelsure.tables.headers import plain

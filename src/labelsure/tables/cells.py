@@ -9,7 +9,7 @@ import polars as pl
 
 from labelsure.arrays import Ints
 from labelsure.errors import InputError
-from labelsure.labels import MAX_LABELS, spelling
+from labelsure.job.labels import MAX_LABELS, spelling
 from labelsure.tables.headers import USUAL, plain
 from labelsure.tables.nested import as_cell, parsed
 from labelsure.tables.table import Table, listed

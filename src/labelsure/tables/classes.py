@@ -8,7 +8,7 @@ import polars as pl
 from labelsure.arrays import Ints
 from labelsure.codes import SKIPPED, UNASKED
 from labelsure.errors import InputError
-from labelsure.labels import Labels, spelling
+from labelsure.job.labels import Labels, spelling
 from labelsure.tables.cells import check_cells, unwrapped
 from labelsure.tables.coding import Coded
 from labelsure.tables.table import Table, listed

@@ -8,7 +8,7 @@ import polars as pl
 
 from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
-from labelsure.labels import Labels
+from labelsure.job.labels import Labels
 from labelsure.tables.answers import Answers
 from labelsure.tables.coding import matches
 from labelsure.tables.table import listed

@@ -9,7 +9,7 @@ import polars as pl
 from labelsure.arrays import Ints
 from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
-from labelsure.labels import spelling
+from labelsure.job.labels import spelling
 from labelsure.tables.answers import Answers
 from labelsure.tables.classes import read_classes
 from labelsure.tables.coding import Coded, matches

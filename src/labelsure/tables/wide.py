@@ -8,7 +8,7 @@ import polars as pl
 from polars.selectors import by_name
 
 from labelsure.errors import InputError
-from labelsure.labels import spelling
+from labelsure.job.labels import spelling
 from labelsure.tables.cells import word_counts
 from labelsure.tables.classes import GAPS
 from labelsure.tables.headers import as_written, words

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from labelsure.errors import InputError
-from labelsure.live.ledger import LedgerError
+from labelsure.live.storage.ledger import LedgerError
 from labelsure.web import api, join_pages, pages, requester_pages, worker_pages
 from labelsure.web.guard import MOST_BYTES, Guard
 from labelsure.web.site import Site

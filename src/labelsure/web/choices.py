@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Sequence
 
-from labelsure.labels import spelling
+from labelsure.job.labels import spelling
 
 MOST_BUTTONS = 30
 _NUMBER = re.compile(r"(?<![\w-])[-+\u2212]?\d[\d.,]*")

@@ -5,9 +5,9 @@ from typing import Literal
 from fastapi import Response
 
 from labelsure.errors import InputError
-from labelsure.live import payouts
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.export import Export
+from labelsure.live.people import payouts
 from labelsure.web import forms
 from labelsure.web.site import Site
 

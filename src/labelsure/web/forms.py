@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from labelsure.live.names import tidy_name
-from labelsure.money import MAX_PRICE
+from labelsure.job.money import MAX_PRICE
+from labelsure.job.names import tidy_name
 
 Price = Annotated[Decimal, Field(ge=0, le=MAX_PRICE, description="For one answer, in the campaign's currency.")]
 Name = Annotated[str, AfterValidator(tidy_name)]

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
 
-from labelsure import money
 from labelsure.errors import InputError
-from labelsure.live.names import service_of
+from labelsure.job import money
+from labelsure.job.names import service_of
 from labelsure.web import forms
 from labelsure.web.pages import remember, render, sign_in
 from labelsure.web.reception import Refusal

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from labelsure import money
 from labelsure.arrays import Ints
 from labelsure.errors import InputError
-from labelsure.live import roster
+from labelsure.job import money
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.ledger.schema import invitations, keys
-from labelsure.live.records import Retired
-from labelsure.live.session import Change
+from labelsure.live.control import roster
+from labelsure.live.state.records import Retired
+from labelsure.live.storage.ledger.schema import invitations, keys
+from labelsure.live.storage.session import Transaction
 from labelsure.web import forms
 
 REQUESTER = ""  # a name that no person can have
@@ -74,8 +74,8 @@ class Keys:
         digest = _digest(key)
         if any(holder.digest == digest for holder in self.holders.values()):
             return _REVOKED
-        with self._campaign.reading() as book:
-            return _REPLACED if digest in book.retired_keys else _UNKNOWN
+        with self._campaign.reading() as state:
+            return _REPLACED if digest in state.retired_keys else _UNKNOWN
 
     def replace_requester(self, key: str) -> None:
         with self._changing() as change:
@@ -113,8 +113,8 @@ class Keys:
         key, price = _derive(by, form), money.price_to_units(form.price)
         with self._changing() as change:
             if not self.invitation(key):
-                terms = price, form.places, form.answers_each, form.completion_code
-                invitation = Invitation(len(self.invitations) + 1, _digest(key), False, *terms)
+                job_spec = price, form.places, form.answers_each, form.completion_code
+                invitation = Invitation(len(self.invitations) + 1, _digest(key), False, *job_spec)
                 change.connection.execute(invitations.insert(), invitation._asdict())
         return key
 
@@ -139,19 +139,19 @@ class Keys:
 
     def finish(self, name: str) -> None:
         with self._changing() as change:
-            roster.set_aside(change, change.book.codes(name)[-1])
+            roster.set_aside(change, change.state.codes(name)[-1])
             _store(change, self.holders[name]._replace(finished=True))
 
-    def _made(self, change: Change, key: str) -> bool:
+    def _made(self, change: Transaction, key: str) -> bool:
         """Whether this request was made before. An old page that is reloaded must not bring an ended key back."""
         digest = _digest(key)
         ended = any(holder.digest == digest and holder.revoked for holder in self.holders.values())
-        if ended or digest in change.book.retired_keys:
+        if ended or digest in change.state.retired_keys:
             raise InputError("That link has since been replaced or revoked. Make a new one on the overview.")
         return digest in self._digest_to_holder
 
     @contextmanager
-    def _changing(self) -> Iterator[Change]:
+    def _changing(self) -> Iterator[Transaction]:
         with self._lock:
             with self._campaign.writing() as change:
                 yield change
@@ -176,13 +176,13 @@ def _derive(by: str, form: forms.Once) -> str:
     return base64.urlsafe_b64encode(hmac.digest(by.encode(), form.model_dump_json().encode(), "sha256")[:24]).decode()
 
 
-def _store(change: Change, holder: Holder) -> None:
+def _store(change: Transaction, holder: Holder) -> None:
     change.connection.execute(keys.delete().where(keys.c.name == holder.name))
     change.connection.execute(keys.insert(), holder._asdict())
 
 
-def _check_person(change: Change, name: str) -> None:
-    book = change.book
-    who = book.expert if name in book.expert.team else book.members.get(name)
+def _check_person(change: Transaction, name: str) -> None:
+    state = change.state
+    who = state.expert if name in state.expert.team else state.members.get(name)
     if who is None or who.kind != "person":
         raise InputError(f"No person in this campaign is named {name!r}. The overview lists the names.")

@@ -8,13 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from labelsure import money
-from labelsure.live import payouts, roster
+from labelsure.job import money
+from labelsure.job.names import Service
+from labelsure.job.target import unlabelled_tasks
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.names import Service
-from labelsure.live.status import Status, WorkerStatus
-from labelsure.result import Result
-from labelsure.target import unlabelled_tasks
+from labelsure.live.control import roster
+from labelsure.live.people import payouts
+from labelsure.live.state.status import Status, WorkerStatus
+from labelsure.results.result import Result
 from labelsure.web.keys import Holder, Keys
 
 _SECONDS_BETWEEN_ESTIMATES = 10
@@ -114,19 +115,19 @@ class Overseer:
 
     def overview(self) -> Overview:
         campaign, keys, judged = self._campaign, self._keys, self.estimates().judged
-        with campaign.reading() as book:
-            status, team = campaign.status(), book.expert.team
+        with campaign.reading() as state:
+            status, team = campaign.status(), state.expert.team
             promise = " ".join(
-                filter(None, [book.terms.target.promise(status.tasks), unlabelled_tasks(status.unlabelled)])
+                filter(None, [state.job_spec.target.promise(status.tasks), unlabelled_tasks(status.unlabelled)])
             )
             workers = status.workers
-            if team != [book.expert.name]:
+            if team != [state.expert.name]:
                 workers = [*(self._teammate(workers[0], name) for name in team), *workers[1:]]
             # The status leaves out a bidder who was revoked before they bid, but they can be given a new link.
-            unheard = (who for who in book.members.values() if who.worker is None and not who.active)
+            unheard = (who for who in state.members.values() if who.worker is None and not who.active)
             workers = workers + [WorkerStatus(who.name, who.kind, False, "away", None, 0, 0, 0) for who in unheard]
-            people = {*team, *book.members}
-            addresses = {name: roster.address(book, campaign.config, name) for name in people if book.is_paid(name)}
+            people = {*team, *state.members}
+            addresses = {name: roster.address(state, campaign.config, name) for name in people if state.is_paid(name)}
             recorded, due = payouts.recorded(campaign), payouts.due(campaign)
             if due not in self.shown[:1]:
                 self.shown = due, *self.shown[:_PAYOUTS_REMEMBERED]
@@ -177,9 +178,9 @@ class Overseer:
         return PayoutTotal(payout.number, len(payout.lines), payout.total, files, groups[None])
 
     def _teammate(self, expert: WorkerStatus, name: str) -> WorkerStatus:
-        with self._campaign.reading() as book:
-            done, waiting = book.answered(name), len(book.share(name))
-            cost = money.to_float(money.total(book.state.requests.rows.price[done]))
+        with self._campaign.reading() as state:
+            done, waiting = state.answered(name), len(state.share(name))
+            cost = money.to_float(money.total(state.requests.rows.price[done]))
         return replace(expert, name=name, answers=len(done), waiting=waiting, cost=cost)
 
 

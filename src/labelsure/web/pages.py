@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from labelsure import money
+from labelsure.job import money
 from labelsure.web import choices, forms
 from labelsure.web.site import Caller, site_of
 

@@ -10,9 +10,10 @@ import numpy as np
 from labelsure.arrays import Ints
 from labelsure.codes import WITHDRAWN
 from labelsure.errors import InputError
-from labelsure.live import progress, roster
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.status import Phase
+from labelsure.live.control import roster
+from labelsure.live.state import progress
+from labelsure.live.state.status import Phase
 from labelsure.web import forms
 from labelsure.web.keys import Holder, Invitation, Keys
 from labelsure.web.workroom import Workroom
@@ -79,8 +80,8 @@ class Reception:
             if work.state in ("finished", "done"):
                 return Refusal("finished" if work.state == "finished" else "all done", invitation.completion_code)
             return Refusal("stopped", invitation.completion_code) if work.out_of_budget else Refusal("working")
-        with self._campaign.reading() as book:
-            phase = progress.phase(book, self._campaign.config.expire_hours)
+        with self._campaign.reading() as state:
+            phase = progress.phase(state, self._campaign.config.expire_hours)
         if phase == Phase.DONE:
             return Refusal("done")
         if invitation.closed:
@@ -108,9 +109,9 @@ class Reception:
 
     def _crowd(self, participant: str | None) -> list[tuple[Holder, str, str | None]]:
         """Those who joined by any invitation, with the id that they gave then and the one that is paid now."""
-        with self._campaign.reading() as book:
+        with self._campaign.reading() as state:
             crowd = [
-                (holder, book.members[name].pay_to or "", roster.address(book, self._campaign.config, name))
+                (holder, state.members[name].pay_to or "", roster.address(state, self._campaign.config, name))
                 for name, holder in self._keys.holders.items()
                 if holder.invitation
             ]
@@ -119,18 +120,18 @@ class Reception:
 
     def _free_name(self, participant: str) -> str:
         """One who joins a second invitation does so as a new worker, with its price and its count of answers."""
-        with self._campaign.reading() as book:
-            taken = set(map(str.casefold, book.members))
+        with self._campaign.reading() as state:
+            taken = set(map(str.casefold, state.members))
         first = f"crowd-{participant}"[:60]
         names = (first if number == 1 else f"{first} {number}" for number in count(1))
         return next(name for name in names if name.casefold() not in taken)
 
     def _new_tasks(self, participant: str) -> Ints | None:
         """Those that they were not asked under another name, since two answers would pass for two people's."""
-        with self._campaign.reading() as book:
-            earlier = [code for holder, _, _ in self._crowd(participant) for code in book.codes(holder.name)]
+        with self._campaign.reading() as state:
+            earlier = [code for holder, _, _ in self._crowd(participant) for code in state.codes(holder.name)]
             if not earlier:
                 return None
-            rows = book.state.requests.rows
+            rows = state.requests.rows
             asked = rows.task[np.isin(rows.worker, earlier) & (rows.label != WITHDRAWN)]
-            return np.setdiff1d(np.arange(book.state.job.tasks, dtype=np.int32), asked)
+            return np.setdiff1d(np.arange(state.job.tasks, dtype=np.int32), asked)

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from labelsure import money
-from labelsure.live import payouts, roster
+from labelsure.job import money
+from labelsure.live.control import roster
+from labelsure.live.people import payouts
 from labelsure.web import downloads, forms
 from labelsure.web.pages import Requester, go_home, render
 from labelsure.web.site import Site, site_of
@@ -20,10 +21,10 @@ async def form_again(request: Request, status: int, problem: str) -> Response | 
     form = request.url.path.rpartition("/")[2]
     if request.method != "POST" or not request.url.path.startswith("/requester/") or form not in _TYPED_FORMS:
         return None
-    return render("form", status, form=form, sent=await request.form(), problem=problem, **_terms(site_of(request)))
+    return render("form", status, form=form, sent=await request.form(), problem=problem, **_job_spec(site_of(request)))
 
 
-def _terms(site: Site) -> dict[str, object]:
+def _job_spec(site: Site) -> dict[str, object]:
     config = site.campaign.config
     return {"currency": config.currency, "ceiling": None if config.ceiling is None else money.to_float(config.ceiling)}
 
@@ -36,7 +37,7 @@ def overview(caller: Requester) -> Response:
         title=site.campaign.folder.resolve().name,
         charts=site.overseer.estimates().charts,
         sent={},
-        **_terms(site) | vars(site.overseer.overview()),
+        **_job_spec(site) | vars(site.overseer.overview()),
     )
 
 
@@ -88,8 +89,8 @@ def export(caller: Requester, file: downloads.File) -> Response:
 
 @router.get("/address")
 def address_form(caller: Requester, name: str) -> Response:
-    with caller.site.campaign.reading() as book:
-        pay_to = roster.address(book, caller.site.campaign.config, name)
+    with caller.site.campaign.reading() as state:
+        pay_to = roster.address(state, caller.site.campaign.config, name)
     return render("form", form="address", sent={"name": name, "pay_to": pay_to or ""}, problem=None)
 
 

@@ -14,10 +14,10 @@ import uvicorn
 
 from labelsure.errors import InputError
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.claims import SERVER_LOCK
-from labelsure.live.folder import LINK
-from labelsure.live.runner import Runner
-from labelsure.live.status import Status
+from labelsure.live.config.folder import LINK
+from labelsure.live.runner.runner import Runner
+from labelsure.live.state.status import Status
+from labelsure.live.storage.claims import SERVER_LOCK
 from labelsure.web.app import make_app
 from labelsure.web.forms import new_nonce
 from labelsure.web.images import check_images

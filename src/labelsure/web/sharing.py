@@ -10,12 +10,13 @@ import numpy as np
 
 from labelsure.arrays import Floats, Ints
 from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Presence, Purpose
-from labelsure.live import progress, roster
-from labelsure.live.book import Book
-from labelsure.live.budget import over_budget
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.status import Phase
-from labelsure.result import Result
+from labelsure.live.control import roster
+from labelsure.live.state import progress
+from labelsure.live.state.budget import over_budget
+from labelsure.live.state.state import CampaignState
+from labelsure.live.state.status import Phase
+from labelsure.results.result import Result
 from labelsure.web.keys import Keys
 from labelsure.web.workroom import Workroom
 
@@ -36,63 +37,63 @@ class Sharing:
     def tend(self) -> None:
         config, now = self._campaign.config, time.time()
         deadline = now - 60 * config.idle_minutes
-        with self._campaign.reading() as book:
-            if book.controls.paused or over_budget(book):
+        with self._campaign.reading() as state:
+            if state.controls.paused or over_budget(state):
                 self._open_since, self._workroom.called = now, set()
                 return
-            short = self._short_of_work(book, now)
-            idle = any(not len(book.waiting(code)) for code in short) and self._open_since < deadline
-            absent = idle and self._absent(book, deadline, now)
+            short = self._short_of_work(state, now)
+            idle = any(not len(state.waiting(code)) for code in short) and self._open_since < deadline
+            absent = idle and self._absent(state, deadline, now)
             bids_overdue = (
                 idle
-                and book.state.round == 0
-                and book.active_at.max() < deadline
-                and progress.phase(book, config.expire_hours) == Phase.NO_WORKERS
+                and state.round == 0
+                and state.active_at.max() < deadline
+                and progress.phase(state, config.expire_hours) == Phase.NO_WORKERS
             )
             # The paper's policies rest on who answers. The audit does not.
-            backlog = short and book.state.job.audited and self._backlogs(book)
+            backlog = short and state.job.audited and self._backlogs(state)
         if absent:
             with self._campaign.writing() as change:
-                for code in self._absent(change.book, deadline, now):
+                for code in self._absent(change.state, deadline, now):
                     roster.set_aside(change, code)
         elif bids_overdue:
             self._campaign.advance(eager=True)
         elif backlog:
             self._share(now)
-        with self._campaign.reading() as book:
-            names = book.people(("person",))
-            self._workroom.called = {name for name in names if len(book.waiting(book.code(name)))}
+        with self._campaign.reading() as state:
+            names = state.people(("person",))
+            self._workroom.called = {name for name in names if len(state.waiting(state.code(name)))}
 
-    def _people(self, book: Book) -> dict[int, float]:
+    def _people(self, state: CampaignState) -> dict[int, float]:
         """The workers who were given a link, and when each last looked at their page."""
-        visits, members = self._workroom.visits, (book.members.get(name) for name in self._keys.holders)
+        visits, members = self._workroom.visits, (state.members.get(name) for name in self._keys.holders)
         return {
             member.worker: visits[member.name].time if member.name in visits else 0
             for member in members
             if member and member.worker is not None
         }
 
-    def _short_of_work(self, book: Book, now: float) -> list[int]:
+    def _short_of_work(self, state: CampaignState, now: float) -> list[int]:
         return [
             code
-            for code, seen in self._people(book).items()
-            if seen > now - _SECONDS_PRESENT and book.presence(code) == Presence.HERE and len(book.waiting(code)) <= 1
+            for code, seen in self._people(state).items()
+            if seen > now - _SECONDS_PRESENT and state.presence(code) == Presence.HERE and len(state.waiting(code)) <= 1
         ]
 
-    def _absent(self, book: Book, deadline: float, now: float) -> list[int]:
+    def _absent(self, state: CampaignState, deadline: float, now: float) -> list[int]:
         """Those who do not answer. Those who have merely left count too, or the next round would wait for them."""
         left_by = min(deadline, now - _SECONDS_PRESENT)
         return [
             code
-            for code, seen in self._people(book).items()
-            if book.active_at[code] < deadline
-            and (len(book.waiting(code)) or (seen < left_by and book.presence(code) == Presence.HERE))
+            for code, seen in self._people(state).items()
+            if state.active_at[code] < deadline
+            and (len(state.waiting(code)) or (seen < left_by and state.presence(code) == Presence.HERE))
         ]
 
-    def _backlogs(self, book: Book) -> dict[int, Ints]:
+    def _backlogs(self, state: CampaignState) -> dict[int, Ints]:
         """Each person's requests that another could take. The first two may be on their screen."""
-        purposes = book.state.requests.rows.purpose
-        queues = {code: book.waiting(code)[2:] for code in self._people(book)}
+        purposes = state.requests.rows.purpose
+        queues = {code: state.waiting(code)[2:] for code in self._people(state)}
         spare = {code: ids[purposes[ids] == Purpose.ROUTING] for code, ids in queues.items() if len(ids) > 1}
         return {code: ids for code, ids in spare.items() if len(ids) > 1}
 
@@ -102,19 +103,19 @@ class Sharing:
             self._skill, self._best_case = _estimate(self._campaign.result())
             self._estimated_at = now
         with self._campaign.writing() as change:
-            book, requests = change.book, change.book.state.requests
-            short, backlogs, rows = self._short_of_work(book, now), self._backlogs(book), requests.rows
-            room, moved, takers = _room(book, list(self._people(book)), short), [], []
+            state, requests = change.state, change.state.requests
+            short, backlogs, rows = self._short_of_work(state, now), self._backlogs(state), requests.rows
+            room, moved, takers = _room(state, list(self._people(state)), short), [], []
             for taker in short:
                 fair = [holder for holder in backlogs if _of(self._best_case, taker, 1) >= _of(self._skill, holder, 0)]
-                fair = [holder for holder in fair if book.price(holder) >= book.price(taker)]
+                fair = [holder for holder in fair if state.price(holder) >= state.price(taker)]
                 if fair and room[taker] > 0:
                     holder = max(fair, key=lambda holder: len(backlogs[holder]))
                     ids = backlogs[holder][len(backlogs[holder]) // 2 :]
                     earlier = requests.find(rows.task[ids], taker)
                     new = (earlier < 0) | (rows.label[earlier] == WITHDRAWN)
-                    new &= book.state.pool.reach.allows(rows.task[ids], np.full(len(ids), taker))
-                    ids = ids[new & (rows.price[ids] >= book.price(taker))][-min(_MOST_AT_ONCE, room[taker]) :]
+                    new &= state.pool.reach.allows(rows.task[ids], np.full(len(ids), taker))
+                    ids = ids[new & (rows.price[ids] >= state.price(taker))][-min(_MOST_AT_ONCE, room[taker]) :]
                     backlogs[holder] = backlogs[holder][~np.isin(backlogs[holder], ids)]
                     moved += ids.tolist()
                     takers += [taker] * len(ids)
@@ -139,10 +140,10 @@ def _of(estimates: Floats, worker: int, newcomer: float) -> float:
     return float(estimates[worker]) if worker < len(estimates) else newcomer
 
 
-def _room(book: Book, people: list[int], short: list[int]) -> Ints:
+def _room(state: CampaignState, people: list[int], short: list[int]) -> Ints:
     """How many more requests of this round each worker may be passed."""
-    rows = book.state.requests.rows
-    current = (rows.round == book.state.round) & (rows.label != WITHDRAWN) & (rows.worker != EXPERT)
-    counts = np.bincount(rows.worker[current], minlength=len(book.state.pool))
+    rows = state.requests.rows
+    current = (rows.round == state.round) & (rows.label != WITHDRAWN) & (rows.worker != EXPERT)
+    counts = np.bincount(rows.worker[current], minlength=len(state.pool))
     sharers = list({*short, *(code for code in people if counts[code])})
     return int(_MOST_SHARES * counts[sharers].sum() / max(1, len(sharers))) + 1 - counts

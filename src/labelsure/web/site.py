@@ -7,8 +7,8 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
 from labelsure.errors import InputError
-from labelsure.live import roster
 from labelsure.live.campaign import LiveCampaign
+from labelsure.live.control import roster
 from labelsure.web import forms
 from labelsure.web.clerk import Clerk
 from labelsure.web.guard import Rates
@@ -30,8 +30,8 @@ class Site:
         self.workroom, self.overseer = Workroom(campaign, self.keys), Overseer(campaign, self.keys)
         self.reception = Reception(campaign, self.keys, self.workroom)
         self.clerk, self._rates = Clerk(campaign), Rates()
-        with campaign.reading() as book:
-            self.labels = book.terms.classes
+        with campaign.reading() as state:
+            self.labels = state.job_spec.classes
 
     def holder(self, key: str) -> Holder:
         holder = self.keys.holder(key)
@@ -89,7 +89,7 @@ class Caller(NamedTuple):
     def allow_expert(self, form: forms.AllowExpert) -> None:
         with self.site.campaign.writing() as change:
             # After an agreement this may be a repeat, which changes nothing.
-            if not self.site.campaign.allow_expert(form.tasks) and not change.book.controls.expert_tasks:
+            if not self.site.campaign.allow_expert(form.tasks) and not change.state.controls.expert_tasks:
                 raise InputError("No work for the expert is held back now, so there is nothing to agree to.")
 
     def set_address(self, form: forms.Address) -> None:

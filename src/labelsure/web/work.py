@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from labelsure.live.desk import Refusal
+from labelsure.live.people.assignments import Refusal
 
 State = Literal["bid", "task", "undo", "waiting", "paused", "outbid", "finished", "done"]
 Notice = Refusal | Literal["repeated", "finished"]

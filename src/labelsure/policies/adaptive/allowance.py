@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from labelsure.arrays import Floats, Ints
-from labelsure.audit import Plan, usual_strikes
+from labelsure.assurance.audit import Plan, usual_strikes
 from labelsure.policies.adaptive.planner import Planner
 from labelsure.policies.base import Outlook
 from labelsure.policies.view import View

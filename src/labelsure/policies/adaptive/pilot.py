@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from labelsure.arrays import Ints
-from labelsure.audit import Plan
+from labelsure.assurance.audit import Plan
 from labelsure.codes import Purpose
 from labelsure.policies.adaptive.pace import pilot_size
 from labelsure.policies.base import Ask

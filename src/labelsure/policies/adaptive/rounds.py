@@ -3,7 +3,7 @@
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.audit import Plan, usual_strikes
+from labelsure.assurance.audit import Plan, usual_strikes
 from labelsure.codes import EXPERT, Purpose
 from labelsure.models.difficulty import Guesses
 from labelsure.policies.adaptive import moves

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import cast
 
-from labelsure import money
 from labelsure.arrays import Flags, Floats
 from labelsure.errors import InputError
+from labelsure.job import money
 from labelsure.policies.paper.separated import Pool, Separated
 from labelsure.policies.view import View
 

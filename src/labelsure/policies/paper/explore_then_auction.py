@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.auctions.calls import Hire
 from labelsure.errors import InputError
+from labelsure.job import money
 from labelsure.paper import Solver, exact
 from labelsure.policies.base import Decision
 from labelsure.policies.paper.evidence import Evidence

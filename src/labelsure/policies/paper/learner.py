@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelsure import money
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import Purpose
 from labelsure.errors import InputError
+from labelsure.job import money
 from labelsure.paper import Chernoff, Constraint, Solver, exact
 from labelsure.policies.base import Ask, Policy
 from labelsure.policies.paper.evidence import Evidence

@@ -10,13 +10,13 @@ import numpy as np
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import Purpose
 from labelsure.errors import InputError
+from labelsure.job.target import percent
 from labelsure.paper import Additive
 from labelsure.policies.base import Ask, Decision
 from labelsure.policies.paper.evidence import Evidence
 from labelsure.policies.paper.learner import Learner, costs_of, explore
 from labelsure.policies.paper.teams import staff, vote
 from labelsure.policies.view import View
-from labelsure.target import percent
 
 _PATIENCE = 4  # deadlines, after which a pool with no certified set is called undecided
 

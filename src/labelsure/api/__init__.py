@@ -1,0 +1,1 @@
+"""The library: users' own ids, labels, tables and functions in and out."""

@@ -1,0 +1,1 @@
+"""The audit behind the promise, its certificate, and rechecking one."""

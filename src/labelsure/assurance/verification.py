@@ -1,0 +1,101 @@
+"""Rechecking a certificate, with no ledger."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+
+from labelsure import tables
+from labelsure.assurance import audit
+from labelsure.assurance.certificate import Audit, Certificate, fingerprint
+from labelsure.codes import UNASKED
+from labelsure.errors import InputError, LabelsureError
+from labelsure.job.labels import Labels, spelling
+from labelsure.job.target import Target
+from labelsure.tables.columns import find_column
+
+
+class VerificationError(LabelsureError):
+    """A certificate does not hold for these labels."""
+
+
+def verify_files(certificate_file: Path, labels_file: Path) -> Certificate:
+    try:
+        certificate = Certificate.model_validate_json(certificate_file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {certificate_file}: {error.strerror}.") from None
+    except (ValidationError, UnicodeError):
+        raise VerificationError(
+            f"{certificate_file} is not a whole certificate. Name the certificate first, and then the labels."
+        ) from None
+    frame, classes = tables.read_tasks(labels_file), Labels(certificate.labels)
+    if (labels := find_column(frame, "label")) is None:
+        raise InputError(f"{labels_file} has no 'label' column. Name the file that `labelsure export` wrote.")
+    text_to_label = {
+        text: text or None if (code := classes.code(text)) is None else certificate.labels[code]
+        for text in labels.unique()
+    }
+    verify(certificate, dict(zip(frame["task"], map(text_to_label.get, labels), strict=True)))
+    if (settled := find_column(frame, "settled")) is not None and certificate.audit:
+        _check_settled(certificate.audit, zip(frame["task"], settled, strict=True))
+    return certificate
+
+
+def verify(certificate: Certificate, task_to_label: Mapping[str, str | None]) -> None:
+    """Work the audit through again, from the secret to each delivered label.
+
+    Raises:
+        VerificationError: With the first thing found wrong.
+    """
+    proof, target = certificate.audit, Target(certificate.max_error, certificate.confidence)
+    if not certificate.assured or proof is None:
+        raise VerificationError("The campaign had not finished, or was not audited, so these labels are not assured.")
+    secret = bytes.fromhex(proof.secret)
+    _require(hashlib.sha256(secret).hexdigest() == certificate.secret_sha256, "the secret is not the one committed to")
+    expected = _deliver(proof, secret, target.allowed(certificate.tasks), target.risk)
+    _require(len(expected) == certificate.tasks, "it does not settle as many tasks as it claims")
+    if expected != task_to_label:
+        task = next(task for task in (*task_to_label, *expected) if expected.get(task, 0) != task_to_label.get(task, 0))
+        _require(task in task_to_label, f"the task {task!r} is missing from the labels")
+        _require(task in expected, f"the task {task!r} was neither released nor labelled by the expert")
+        _require(False, f"the label of {task!r} is {task_to_label[task]!r}, but was certified as {expected[task]!r}")
+    _require(fingerprint(task_to_label) == certificate.labels_sha256, "the labels are not those that were certified")
+    _require(certificate.promise == target.promise(certificate.tasks), "its promise is not that of its target")
+    _require(certificate.sha256 == certificate.digest(), "it was edited after it was made")
+
+
+def _deliver(proof: Audit, secret: bytes, allowed: int, risk: float) -> dict[str, str | None]:
+    """The labels that follow from the releases, the coins and the expert's labels."""
+    releases, verdicts = proof.releases, proof.expert_labels
+    _require(len(dict(releases)) == len(releases), "a task is released twice")
+    if releases:
+        _require(proof.max_strikes >= 1, "it allows no strike")
+        needed = audit.Plan.of(proof.max_strikes, allowed, risk).rate
+        _require(proof.rate >= needed * (1 - 1e-9), f"its audit rate is below the {needed:.6g} that the promise needs")
+    audited = np.flatnonzero(audit.coins(secret, 0, len(releases), proof.rate))
+    _require(audited.tolist() == proof.audited, "its audits are not those that the coins chose")
+
+    # All that a strike depends on is whether the expert agreed: 0 if so, and 1 if not.
+    pairs = (releases[position] for position in proof.audited)
+    differs = np.array([verdicts[task] != label if task in verdicts else UNASKED for task, label in pairs], np.int32)
+    plan = audit.Plan(max(1, proof.max_strikes), proof.rate)
+    standing = audit.standing(plan, len(releases), audited, np.zeros_like(differs), differs)
+    _require(standing.final == (standing.void_from or len(releases)), "an audit has no answer from the expert")
+    struck = audited[(differs == 1) & (audited < standing.final)]
+    _require(struck.tolist() == proof.struck, "its strikes are not those that the expert's labels give")
+    return {**dict(releases[: standing.final]), **verdicts}
+
+
+def _check_settled(proof: Audit, claims: Iterable[tuple[str, str]]) -> None:
+    last = proof.struck[-1] if proof.struck and len(proof.struck) == proof.max_strikes else len(proof.releases)
+    audited = {proof.releases[position][0] for position in proof.audited if position <= last}
+    for task, claim in claims:
+        how = "audited" if task in audited else "expert" if task in proof.expert_labels else "released"
+        _require(spelling(claim) == how, f"the task {task!r} is marked {claim!r}, but was settled as {how!r}")
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise VerificationError(f"The certificate does not hold: {fault}.")

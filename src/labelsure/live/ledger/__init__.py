@@ -1,5 +1,0 @@
-"""Where a campaign is kept: SQLite or PostgreSQL, through one implementation."""
-
-from labelsure.live.ledger.database import Ledger, LedgerError
-
-__all__ = ["Ledger", "LedgerError"]

@@ -1,0 +1,1 @@
+"""Driving a campaign: calling workers, and recording what comes back."""

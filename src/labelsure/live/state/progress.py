@@ -1,0 +1,144 @@
+"""Working out where a campaign stands, and whether it can go on."""
+
+import time
+
+import numpy as np
+
+from labelsure.codes import EXPERT, SKIPPED, Purpose, Settled
+from labelsure.engine import Stop
+from labelsure.engine.classes import class_qualities, poor_classes
+from labelsure.job import money
+from labelsure.job.target import unlabelled_tasks
+from labelsure.live.config.settings import Config
+from labelsure.live.state import prices
+from labelsure.live.state.budget import over_budget
+from labelsure.live.state.state import CampaignState
+from labelsure.live.state.status import ClassStatus, Phase, Status, WorkerStatus
+
+
+def settled(state: CampaignState) -> int:
+    done = state.expert_labels >= SKIPPED
+    done[state.releases[: state.standing.final]] = True
+    return int(done.sum())
+
+
+def phase(state: CampaignState, expire_hours: float) -> Phase:
+    if not state.open and settled(state) == state.job.tasks:
+        return Phase.READY if state.grace else Phase.DONE
+    if state.controls.paused:
+        return Phase.PAUSED
+    if over_budget(state):
+        return Phase.BUDGET
+    if state.open:
+        return Phase.WAITING
+    if state.stopped:
+        return Phase.BUDGET if state.stopped.reason == Stop.BUDGET.value else Phase.EXPERT_LIMIT
+    return Phase.NO_WORKERS if lacks_workers(state) or _bids_expected(state, expire_hours) else Phase.READY
+
+
+def lacks_workers(state: CampaignState) -> bool:
+    """A policy that finds no worker leaves the rest to the expert, so it is not consulted until that is agreed."""
+    meant = state.has_had_workers or (state.controls.served and not state.imported)
+    return meant and not state.pool.available.any() and _is_work_for_workers(state)
+
+
+def expert_wanted(state: CampaignState) -> int | None:
+    """The expert's total of tasks to which the requester is asked to agree, if there is such a question."""
+    if lacks_workers(state):
+        return _expert_at_most(state)
+    stopped = state.stopped
+    return stopped.expert_wanted if stopped and stopped.reason == Stop.EXPERT_LIMIT.value else None
+
+
+def _bids_expected(state: CampaignState, expire_hours: float) -> bool:
+    early = state.round == 0 and time.time() < state.invited_at + 3600 * expire_hours
+    return (
+        early
+        and any(who.active and who.worker is None for who in state.members.values())
+        and _is_work_for_workers(state)
+    )
+
+
+def _is_work_for_workers(state: CampaignState) -> bool:
+    agreed = state.controls.expert_tasks >= _expert_at_most(state)
+    return bool(state.undecided.any()) and state.standing.void_from is None and not agreed
+
+
+def _expert_at_most(state: CampaignState) -> int:
+    return int((state.delivered()[0] != Settled.RELEASED).sum())
+
+
+def summarise(state: CampaignState, config: Config) -> Status:
+    now = phase(state, config.expire_hours)
+    wanted = expert_wanted(state) if now in (Phase.NO_WORKERS, Phase.EXPERT_LIMIT) else None
+    alone = prices.expert_alone(state, config) if wanted or now == Phase.DONE else 0
+    unlabelled, qualities = int((state.expert_labels == SKIPPED).sum()), class_qualities(state)
+    return Status(
+        phase=now,
+        assured=now == Phase.DONE and state.job.audited,
+        tasks=state.job.tasks,
+        settled=settled(state),
+        unlabelled=unlabelled,
+        round=state.round,
+        spent=money.to_float(state.spent),
+        reserved=money.to_float(state.reserved),
+        budget=None if state.controls.budget is None else money.to_float(state.controls.budget),
+        forecast=None if now == Phase.DONE else _forecast(state),
+        strikes=state.standing.strikes,
+        max_strikes=state.plan.strikes if state.plan else None,
+        expert_forecast=state.first_forecast.expert_tasks if state.first_forecast else None,
+        expert_wanted=wanted,
+        expert_cost=None if wanted is None else money.to_float(alone * wanted // state.job.tasks),
+        expert_alone=money.to_float(alone) if now == Phase.DONE else None,
+        remark=state.remark,
+        warnings=list(filter(None, [unlabelled_tasks(unlabelled), poor_classes(state.job_spec.labels, qualities)])),
+        commitment=state.commitment,
+        workers=_workers(state),
+        classes=[
+            ClassStatus(label, quality.delivered, quality.recall, quality.precision, quality.poor)
+            for label, quality in zip(state.job_spec.labels, qualities, strict=True)
+            if quality.delivered or quality.recall is not None  # one that was missed altogether has a recall of 0
+        ],
+    )
+
+
+def _forecast(state: CampaignState) -> tuple[float, float] | None:
+    """The policy's latest, unless events have overtaken it. After the last strike the policy is not asked again."""
+    forecast = state.forecast
+    if state.standing.void_from is not None:
+        left = state.job.tasks - settled(state)
+        return (bill := money.to_float(state.spent + left * state.expert_price)), bill
+    if forecast is None or state.spent > forecast.high:
+        return None
+    return money.to_float(max(forecast.low, state.spent)), money.to_float(forecast.high)
+
+
+def _workers(state: CampaignState) -> list[WorkerStatus]:
+    rows, names = state.requests.rows, state.names()
+    given = rows.label >= SKIPPED
+    workers = rows.worker[given] % len(names)  # the expert comes last
+    answers = np.bincount(workers, minlength=len(names))
+    failed = state.failed_calls
+    costs = (
+        np.bincount(
+            np.append(workers, failed.worker % len(names)), np.append(rows.price[given], failed.price), len(names)
+        )
+        / money.UNIT
+    )
+    held = np.bincount(workers[rows.purpose[given] == Purpose.HELD], minlength=len(names))
+    joined = [
+        WorkerStatus(
+            name=names[code],
+            kind=(state.expert if code == EXPERT else state.workers[code]).kind,
+            expert=code == EXPERT,
+            presence=state.presence(code).name.lower(),
+            price=money.to_float(state.price(code)),
+            answers=int(answers[code] - held[code]),
+            held=int(held[code]),
+            waiting=len(state.waiting(code)),
+            cost=float(costs[code]),
+        )
+        for code in (EXPERT, *state.workers)
+    ]
+    invited = (member for member in state.members.values() if member.worker is None and member.active)
+    return joined + [WorkerStatus(member.name, member.kind, False, "invited", None, 0, 0, 0) for member in invited]

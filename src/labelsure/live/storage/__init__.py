@@ -1,0 +1,1 @@
+"""Where a campaign is kept: in memory, or in a ledger."""

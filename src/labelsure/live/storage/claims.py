@@ -1,0 +1,65 @@
+"""Which runner is buying which answers, so that no two buy the same.
+
+A runner holds the lock of a numbered lease while it lives, and lists its calls in flight under that number. The lock
+dies with the process, so a dead runner's requests are free at once, with no timer to wait for or to get wrong.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+import sqlalchemy as sa
+
+from labelsure.live.storage.ledger import Ledger
+from labelsure.live.storage.ledger.database import Lock
+from labelsure.live.storage.ledger.schema import claims
+
+SERVER_LOCK = -2  # held by `serve`, of which a campaign has one
+POLLING_LOCK = 0  # held while a service is polled; leases come after it
+
+# Built once, since each call waits for these before the next can start.
+_OTHERS = claims.select().where(claims.c.seat != sa.bindparam("own"))
+_RELIST = claims.update().where(claims.c.seat == sa.bindparam("own"))
+
+
+class Lease:
+    def __init__(self, ledger: Ledger, number: int, lock: Lock) -> None:
+        self._ledger, self._number, self._lock = ledger, number, lock
+        self._listed: set[int] | None = None
+
+    def others(self, connection: sa.Connection) -> set[int]:
+        """The requests that other runners have in flight."""
+        rows = connection.execute(_OTHERS, {"own": self._number})
+        return {request for _, requests in rows for request in requests}
+
+    def claim(self, connection: sa.Connection, requests: set[int]) -> None:
+        """List all that this runner has in flight."""
+        if requests != self._listed:
+            self._lock.confirm()
+            if not connection.execute(_RELIST, {"own": self._number, "requests": sorted(requests)}).rowcount:
+                connection.execute(claims.insert(), {"seat": self._number, "requests": sorted(requests)})
+            self._listed = requests
+
+    def clear_dead(self, connection: sa.Connection) -> list[int]:
+        """Free the requests that runners had in flight when they died, and return them."""
+        lost = []
+        for number, requests in connection.execute(claims.select()).all():
+            if self._is_dead(number):
+                connection.execute(claims.delete().where(claims.c.seat == number))
+                lost += requests
+        return lost
+
+    def _is_dead(self, number: int) -> bool:
+        if number == self._number:
+            return self._listed is None  # then the list is that of the lease's last holder
+        with self._ledger.lock(number) as lock:
+            return lock.taken
+
+
+@contextmanager
+def take_lease(ledger: Ledger) -> Iterator[Lease]:
+    for number in count(POLLING_LOCK + 1):
+        with ledger.lock(number) as lock:
+            if lock.taken:
+                yield Lease(ledger, number, lock)
+                return

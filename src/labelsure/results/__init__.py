@@ -1,0 +1,1 @@
+"""What a job delivered, in users' names."""

@@ -1,0 +1,1 @@
+"""An LLM behind any OpenAI-compatible chat endpoint."""
