@@ -49,10 +49,10 @@ class Estimates:
         self._strikes = _PRIOR_STRIKES + np.count_nonzero(audited & (verdicts != frozen))
         self._scale = self._strikes / (_PRIOR_STRIKES + self._risks(np.flatnonzero(audited), before_expert=True).sum())
 
-    def wrong(self, tasks: Ints) -> float:
-        """How many of these released tasks, which the expert has not seen, are likely to be wrong."""
-        risks = (self._risks(tasks[start : start + _AT_ONCE]) for start in range(0, len(tasks), _AT_ONCE))
-        return float(sum(np.minimum(1, self._scale * part).sum() for part in risks))
+    def risks(self, tasks: Ints) -> Floats:
+        """The chance of being wrong, for each of these released tasks, which the expert has not seen."""
+        parts = [self._risks(tasks[start : start + _AT_ONCE]) for start in range(0, len(tasks), _AT_ONCE)]
+        return np.minimum(1, self._scale * np.concatenate([np.empty(0), *parts]))
 
     def accuracies(self) -> Accuracies:
         """If the expert has labelled nothing, they are agreement with the consensus, and have no interval."""

@@ -90,7 +90,8 @@ class Result:
         outcome = self.outcome
         if outcome.plan is None:
             return 0.0 if self.assured else None
-        return outcome.estimates.wrong(np.flatnonzero(outcome.settled == Settled.RELEASED)) / outcome.job.tasks
+        risks = outcome.estimates.risks(np.flatnonzero(outcome.settled == Settled.RELEASED))
+        return float(risks.sum()) / outcome.job.tasks
 
     @cached_property
     def workers(self) -> dict[str, WorkerUse]:
