@@ -10,7 +10,7 @@ from tests.web.serving import in_thread
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     """Serves a new job, with a person as its expert, and returns the requester's client. `router` is a stub."""
-    monkeypatch.setattr("labelsure.web.workroom._SECONDS_OF_GRACE", 0)
+    monkeypatch.setattr("labelsure.web.services.working._SECONDS_OF_GRACE", 0)
     with ExitStack() as servers:
 
         def start(count=None, router=None, prepare=lambda job: None, url=None, **settings):

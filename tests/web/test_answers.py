@@ -138,7 +138,7 @@ def test_the_last_answer_is_shown_and_can_be_undone(serve, visit):
 
 
 def test_the_expert_confirms_a_skip_and_can_undo_the_last_answer_of_the_job(serve, visit, monkeypatch):
-    monkeypatch.setattr("labelsure.web.workroom._SECONDS_OF_GRACE", 50)
+    monkeypatch.setattr("labelsure.web.services.working._SECONDS_OF_GRACE", 50)
     requester = serve(1)
     requester.post("allow-expert")
     (lead := requester.new("link", name="lead")).task()
@@ -150,7 +150,7 @@ def test_the_expert_confirms_a_skip_and_can_undo_the_last_answer_of_the_job(serv
     reply(page)
     press(page, "s")
     assert requester.phase() != "done"
-    monkeypatch.setattr("labelsure.web.workroom._SECONDS_OF_GRACE", 0)
+    monkeypatch.setattr("labelsure.web.services.working._SECONDS_OF_GRACE", 0)
     button(page, "Undo").click()
     button(page, "ham").click()
     expect(page.locator("h1")).to_have_text("The job is done")

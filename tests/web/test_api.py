@@ -217,8 +217,8 @@ def test_behind_tls_links_and_cookies_are_secure(serve):
 
 
 def test_large_and_hasty_requests_are_refused(serve, monkeypatch):
-    monkeypatch.setattr("labelsure.web.guard._RATE", 0.001)
-    monkeypatch.setattr("labelsure.web.guard._BURST", 10)
+    monkeypatch.setattr("labelsure.web.routes.guard._RATE", 0.001)
+    monkeypatch.setattr("labelsure.web.routes.guard._BURST", 10)
     requester = serve(workers=PAIR)
     ana, stranger = requester.new("link", name="ana"), Client(requester.http, "wrong")
     assert ana.send("answer", {"task": 0, "label": "x" * 70_000}).status_code == 413

@@ -69,7 +69,7 @@ def test_a_backlog_is_shared_with_those_who_cost_no_more(serve):
 
 
 def test_one_who_only_skips_is_passed_no_more(serve, monkeypatch):
-    monkeypatch.setattr("labelsure.web.sharing._SECONDS_BETWEEN_ESTIMATES", 0)
+    monkeypatch.setattr("labelsure.web.services.rebalancing._SECONDS_BETWEEN_ESTIMATES", 0)
     ana, bo = hire(serve(200, router=Favourite), ana=0.05, bo=0.05)
     answer_until(bo, 20, lambda number: None)
     time.sleep(1.5)

@@ -10,8 +10,7 @@ import polars as pl
 from labelsure.arrays import Floats, Ints
 from labelsure.errors import InputError
 from labelsure.models import Consensus, Votes, dawid_skene, majority_vote
-from labelsure.tables import Answers, ReadOptions, Source, read_answers
-from labelsure.tables.table import count
+from labelsure.tables import Answers, ReadOptions, Source, count, read_answers
 
 METHODS: dict[str, Callable[[Votes], Consensus]] = {"dawid-skene": dawid_skene, "majority": majority_vote}
 

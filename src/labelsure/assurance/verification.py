@@ -14,7 +14,7 @@ from labelsure.codes import UNASKED
 from labelsure.errors import InputError, LabelsureError
 from labelsure.job.labels import Labels, spelling
 from labelsure.job.target import Target
-from labelsure.tables.columns import find_column
+from labelsure.tables import find_column
 
 
 class VerificationError(LabelsureError):

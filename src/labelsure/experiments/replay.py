@@ -16,8 +16,7 @@ from labelsure.job import money
 from labelsure.job.labels import MAX_LABELS
 from labelsure.job.target import Target
 from labelsure.policies import make_policy
-from labelsure.tables import Answers, Truth, with_truth
-from labelsure.tables.table import listed
+from labelsure.tables import Answers, Truth, listed, with_truth
 
 
 class Recording:

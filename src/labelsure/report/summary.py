@@ -11,7 +11,7 @@ from labelsure.experiments.records import Series, Study, WorkerFigures
 from labelsure.job import money
 from labelsure.job.target import percent
 from labelsure.report import glossary, result
-from labelsure.tables.table import count
+from labelsure.tables import count
 
 UNKNOWN = "-"
 

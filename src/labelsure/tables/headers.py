@@ -1,8 +1,11 @@
 """The usual names of columns, and which row of a sheet holds them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+
+import polars as pl
 
 from labelsure.tables.options import ReadOptions
 
@@ -28,6 +31,16 @@ _ROLES = {name: role for role, groups in USUAL.items() for group in groups for n
 def plain(name: str) -> str:
     """A column's name without letter case, spaces, punctuation, or a unit in brackets."""
     return re.sub(r"(?<=.)[(\[].*|[\W_]", "", name.casefold()) or name
+
+
+def find_column(frame: pl.DataFrame, name: str) -> pl.Series | None:
+    """The column of that very name, or else the only one whose header differs in letter case or punctuation."""
+    alike = [name] if name in frame.columns else [header for header in frame.columns if _key(header) == _key(name)]
+    return frame[alike[0]] if len(alike) == 1 else None
+
+
+def _key(name: str) -> str:
+    return plain(unicodedata.normalize("NFC", name))
 
 
 def words(name: str) -> list[str]:

@@ -12,12 +12,12 @@ from starlette.exceptions import HTTPException
 
 from labelsure.errors import InputError
 from labelsure.live.storage.ledger import LedgerError
-from labelsure.web import api, join_pages, pages, requester_pages, worker_pages
-from labelsure.web.guard import MOST_BYTES, Guard
-from labelsure.web.site import Site
+from labelsure.web.routes import api, join_pages, pages, requester_pages, worker_pages
+from labelsure.web.routes.context import AppContext
+from labelsure.web.routes.guard import MOST_BYTES, Guard
 
 
-def make_app(site: Site, report: Callable[[str], None]) -> FastAPI:
+def make_app(context: AppContext, report: Callable[[str], None]) -> FastAPI:
     app = FastAPI(
         title="labelsure",
         version=version("labelsure"),
@@ -27,8 +27,8 @@ def make_app(site: Site, report: Callable[[str], None]) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},  # it could carry keys and bids away
         max_body_size=MOST_BYTES,
     )
-    app.state.site = site
-    app.add_middleware(Guard, url=site.url)
+    app.state.context = context
+    app.add_middleware(Guard, url=context.url)
     for routes in api, worker_pages, join_pages, requester_pages, pages:
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("labelsure.web", "static")]))

@@ -20,22 +20,25 @@ from labelsure.live.state.status import Status
 from labelsure.live.storage.claims import SERVER_LOCK
 from labelsure.web.app import make_app
 from labelsure.web.forms import new_nonce
-from labelsure.web.images import check_images
-from labelsure.web.keys import REQUESTER
-from labelsure.web.sharing import Sharing
-from labelsure.web.site import Site
+from labelsure.web.routes.context import AppContext
+from labelsure.web.services.images import check_images
+from labelsure.web.services.keys import REQUESTER
+from labelsure.web.services.rebalancing import Rebalancer
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 
 
 class Server:
-    def __init__(self, site: Site, listener: socket.socket, report: Callable[[str], None]) -> None:
-        self._site, self._listener, self._report = site, listener, report
-        self._runner, self._sharing = Runner(site.campaign, report), Sharing(site.campaign, site.keys, site.workroom)
+    def __init__(self, context: AppContext, listener: socket.socket, report: Callable[[str], None]) -> None:
+        self._context, self._listener, self._report = context, listener, report
+        self._runner, self._rebalancer = (
+            Runner(context.campaign, report),
+            Rebalancer(context.campaign, context.keys, context.working),
+        )
         self._stopping = threading.Event()
         self._http = uvicorn.Server(
             uvicorn.Config(
-                make_app(site, report),
+                make_app(context, report),
                 access_log=False,  # an open invitation's key is in its path
                 log_level="warning",
                 lifespan="off",
@@ -56,9 +59,9 @@ class Server:
             if not lock.taken:  # it keeps the keys in memory, so a second would not see one revoked
                 raise InputError(f"The campaign in {campaign.folder} is being served already. Stop that server first.")
             with _listen(host, port) as listener:
-                site = Site(campaign, url and _origin(url))
+                context = AppContext(campaign, url and _origin(url))
                 campaign.expect_invitees()
-                yield cls(site, listener, report)
+                yield cls(context, listener, report)
 
     @property
     def address(self) -> str:
@@ -67,13 +70,13 @@ class Server:
 
     def write_link(self, *, renew: bool) -> Path | None:
         """Make the requester's link, unless there is one. It goes to a private file, since output is often logged."""
-        keys, path, key = self._site.keys, self._site.campaign.folder / LINK, new_nonce()
+        keys, path, key = self._context.keys, self._context.campaign.folder / LINK, new_nonce()
         if REQUESTER in keys.holders and not renew:
             return None
         try:
             path.unlink(missing_ok=True)
             path.touch(0o600, exist_ok=False)
-            path.write_text(f"{self._site.url or self.address}/#{key}\n", encoding="utf-8")
+            path.write_text(f"{self._context.url or self.address}/#{key}\n", encoding="utf-8")
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}. Make its folder writable.") from None
         keys.replace_requester(key)
@@ -101,7 +104,7 @@ class Server:
 
     def _stay_up(self) -> None:
         """People are still to be paid, so follow campaign.toml, and what other commands record."""
-        campaign = self._site.campaign
+        campaign = self._context.campaign
         while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
             try:
                 campaign.reload()
@@ -111,7 +114,7 @@ class Server:
 
     def _share(self) -> None:
         while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
-            self._sharing.tend()
+            self._rebalancer.tend()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -10,8 +10,7 @@ from labelsure.errors import InputError
 from labelsure.job.spec import READER, JobSpec
 from labelsure.live.config.settings import Config
 from labelsure.policies import make_policy
-from labelsure.tables import decoding
-from labelsure.tables.columns import find_column
+from labelsure.tables import find_column
 
 _OPTION_TO_KEY = {"--encoding": "`encoding` in campaign.toml", "--task-column": "`task_column` in campaign.toml"}
 
@@ -42,7 +41,9 @@ def task_options(config: Config) -> tables.ReadOptions:
 
 def unshown_column(folder: Path, config: Config, job_spec: JobSpec, name: str) -> list[str] | None:
     """Any column of the tasks file, in the order of the job's tasks."""
-    tasks = tables.read_tasks_to_show(folder / config.tasks, task_options(config), decoding.WINDOWS)  # it is not shown
+    tasks = tables.read_tasks_to_show(
+        folder / config.tasks, task_options(config), tables.WINDOWS_ENCODINGS
+    )  # it is not shown
     if (column := find_column(tasks.frame, name)) is None:
         return None
     task_to_text = dict(zip(tasks.ids, column, strict=True))

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from labelsure.live.state.state import CampaignState
-from labelsure.tables import ReadOptions
-from labelsure.tables.reading import read_table
+from labelsure.tables import ReadOptions, read_table
 
 COLUMN = "fingerprint"
 

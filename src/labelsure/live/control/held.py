@@ -18,8 +18,7 @@ from labelsure.live.config.tasks_file import reading_table, task_options
 from labelsure.live.control import carrying
 from labelsure.live.state.records import Enrolled, Imported
 from labelsure.live.storage.session import Transaction
-from labelsure.tables import decoding
-from labelsure.tables.headers import plain
+from labelsure.tables import plain
 
 
 class Held(NamedTuple):
@@ -92,7 +91,7 @@ def _labelled_tasks(source: Path, options: tables.ReadOptions, folder: Path, con
     """The tasks file itself is read as it was for the tasks, so that its labels get the same ids or row numbers."""
     if source.resolve() != (folder / config.tasks).resolve():
         return tables.read_tasks(source, options)
-    tasks = tables.read_tasks_to_show(source, task_options(config), decoding.WINDOWS)
+    tasks = tables.read_tasks_to_show(source, task_options(config), tables.WINDOWS_ENCODINGS)
     return tasks.frame.drop(name for name in tasks.frame.columns if plain(name) == "task").with_columns(task=tasks.ids)
 
 

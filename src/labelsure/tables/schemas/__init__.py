@@ -1,0 +1,1 @@
+"""The tables that labelsure knows, each with its reader."""

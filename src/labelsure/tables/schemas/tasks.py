@@ -1,0 +1,69 @@
+"""Tables with one row for each task."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from labelsure.errors import InputError
+from labelsure.tables.cleaning.ids import check_ids
+from labelsure.tables.formats import decoding
+from labelsure.tables.formats.reading import read_table
+from labelsure.tables.headers import plain, words
+from labelsure.tables.options import DEFAULTS, ReadOptions, Source
+from labelsure.tables.table import LINE, Table
+
+_ID_WORD = re.compile(r"(u|uu|gu)?id|idx|index|key")
+
+
+class Tasks(NamedTuple):
+    ids: pl.Series
+    frame: pl.DataFrame  # the table's own columns, and the ids as `task` unless one has that name. Empty cells are ""
+    numbered: bool  # the ids are the rows' numbers, from 1
+    notes: list[str]
+
+
+def read_tasks(source: Source, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
+    """A `task` column of distinct ids, then the table's other columns under their own names. Empty cells are ""."""
+    table = read_table(source, options).as_text()
+    column = table.need("task")
+    others = [name for name in table.columns if name != "task" and (name != column or plain(name) != "task")]
+    return pl.DataFrame([_ids(table, column), *(table.frame[name] for name in others)]).fill_null("")
+
+
+def read_tasks_to_show(source: Source, options: ReadOptions, encodings: Sequence[str] = decoding.UNICODE) -> Tasks:
+    """A table with any column of ids, or none. Workers are paid to read its text, so no code page is guessed."""
+    table = read_table(source, options, encodings).as_text()
+    column = table.need("task") if options.task_column else _id_column(table)
+    if column is None:
+        table.note("found no column of ids, so the tasks are numbered from 1. Keep the rows in their order.")
+    elif not options.task_column and plain(column) not in ("task", "id", "taskid"):
+        table.note(f"took the tasks' ids from {column!r}.")
+    ids, frame = _ids(table, column), table.frame.drop(LINE).fill_null("")
+    own = any(plain(name) == "task" for name in frame.columns)
+    return Tasks(ids, frame if own else frame.with_columns(ids), column is None, table.notes)
+
+
+def _id_column(table: Table) -> str | None:
+    """A usual name comes first, then any other name for an id, if each row has a value of its own there."""
+    rows = len(table.frame)
+    for group in table.usual("task"):
+        # A column of a few values groups the tasks. One with a few repeats has ids, which are then refused.
+        if ids := [name for name in group if 2 * table.frame[name].n_unique() >= rows]:
+            distinct = [name for name in ids if table.frame[name].n_unique() == rows]
+            return (distinct or ids)[0]
+    named = [name for name in table.columns if _ID_WORD.fullmatch("".join(words(name)[-1:]))]
+    return next((name for name in named if table.frame[name].replace("", None).drop_nulls().n_unique() == rows), None)
+
+
+def _ids(table: Table, column: str | None) -> pl.Series:
+    if table.frame.is_empty():
+        raise InputError(f"{table.name} has no tasks. Add a row for each.")
+    if column is None:
+        return pl.int_range(1, len(table.frame) + 1, eager=True).cast(pl.String).alias("task")
+    table = table.pick(task=column)
+    check_ids(table, "task")
+    advice = f"Keep one row of each, or if {column!r} does not hold the ids, name their column with --task-column."
+    table.refuse(pl.col("task").is_duplicated(), f"the task {{}} is listed more than once. {advice}", "task")
+    return table.frame["task"]

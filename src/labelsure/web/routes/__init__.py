@@ -1,0 +1,1 @@
+"""HTTP: each route parses a request, calls a service and shows the result."""

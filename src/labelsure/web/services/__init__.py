@@ -1,0 +1,1 @@
+"""What the pages and the API do, with no HTTP in it."""
