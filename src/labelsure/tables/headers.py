@@ -35,12 +35,23 @@ def plain(name: str) -> str:
 
 def find_column(frame: pl.DataFrame, name: str) -> pl.Series | None:
     """The column of that very name, or else the only one whose header differs in letter case or punctuation."""
-    alike = [name] if name in frame.columns else [header for header in frame.columns if _key(header) == _key(name)]
-    return frame[alike[0]] if len(alike) == 1 else None
+    found = [name] if name in frame.columns else alike(name, frame.columns)
+    return frame[found[0]] if len(found) == 1 else None
 
 
-def _key(name: str) -> str:
-    return plain(unicodedata.normalize("NFC", name))
+def alike(name: str, columns: Iterable[str]) -> list[str]:
+    """The columns that have this name, but for letter case, punctuation, and how accents are stored."""
+    key = plain(unicodedata.normalize("NFC", literal(name)))
+    return [column for column in columns if plain(unicodedata.normalize("NFC", column)) == key]
+
+
+def may_be_id(name: str) -> bool:
+    """A usual name for the tasks, or one that ends in a word such as "id" or "key"."""
+    return _ROLES.get(plain(name)) == "task" or ends_in_id(name)
+
+
+def ends_in_id(name: str) -> bool:
+    return bool(re.fullmatch(r"(u|uu|gu)?id|idx|index|key", "".join(words(name)[-1:])))
 
 
 def words(name: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from labelsure.errors import InputError
 
-Source: TypeAlias = Any  # a path, "-" for standard input, or a pandas or Polars frame
+Source: TypeAlias = Any  # a path, "-" for standard input, a pandas or Polars frame, or a list of dicts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +30,11 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        for field, value in vars(self).items():  # pandas allows any name, such as 0, but a table's names are text
+            if field.endswith("_column") and value is not None:
+                object.__setattr__(self, field, str(value))
+            elif field.endswith("_columns"):
+                object.__setattr__(self, field, tuple(map(str, value)))
 
     def column(self, role: str) -> str | None:
         return getattr(self, f"{role}_column", None)

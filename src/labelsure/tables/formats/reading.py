@@ -30,7 +30,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 def read_table(source: Source, options: ReadOptions, encodings: Sequence[str] = decoding.ANY) -> Table:
     """A text file is in one of `encodings`, unless the options name its own."""
-    if not isinstance(source, str | os.PathLike):
+    if in_memory(source):
         table = read_frame(source, "The table", options)
     else:
         name = "Standard input" if source == "-" else os.fspath(source)
@@ -46,6 +46,10 @@ def read_table(source: Source, options: ReadOptions, encodings: Sequence[str] = 
     too_long = pl.any_horizontal(pl.lit(False), pl.col(pl.String).str.len_bytes() > limits.MAX_FIELD)
     table.refuse(too_long, f"a cell is over {limits.MAX_FIELD:,} bytes. Leave its column out with --ignore-column.")
     return replace(table, named_roles=frozenset(filter(options.column, USUAL)))
+
+
+def in_memory(source: Source) -> bool:
+    return not isinstance(source, str | os.PathLike)
 
 
 def _load(path: str | os.PathLike[str], name: str) -> bytes:
@@ -85,7 +89,7 @@ def _parse(data: bytes, name: str, options: ReadOptions, encodings: Sequence[str
     if data.startswith(b"PAR1"):
         scan = pl.scan_parquet(data)
         limits.check_size(scan.select(pl.len()).collect().item() * len(scan.collect_schema()) * 8, name)
-        return read_frame(scan, name, options)
+        return read_frame(scan, name, replace(options, shown_columns=()))  # as in any file, all columns are read
     encoding = options.encoding or decoding.detect(data, encodings)
     data = decoding.as_utf8(data, name, encoding, guessed=not options.encoding)
     if re.fullmatch(rb"[\xef\xbb\xbf\s]*", data):

@@ -1,6 +1,5 @@
 """Tables with one row for each task."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,12 +8,11 @@ import polars as pl
 from labelsure.errors import InputError
 from labelsure.tables.cleaning.ids import check_ids
 from labelsure.tables.formats import decoding
-from labelsure.tables.formats.reading import read_table
-from labelsure.tables.headers import plain, words
+from labelsure.tables.formats.frames import read_index
+from labelsure.tables.formats.reading import in_memory, read_table
+from labelsure.tables.headers import ends_in_id, plain
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
 from labelsure.tables.table import LINE, Table
-
-_ID_WORD = re.compile(r"(u|uu|gu)?id|idx|index|key")
 
 
 class Tasks(NamedTuple):
@@ -22,6 +20,7 @@ class Tasks(NamedTuple):
     frame: pl.DataFrame  # the table's own columns, and the ids as `task` unless one has that name. Empty cells are ""
     numbered: bool  # the ids are the rows' numbers, from 1
     notes: list[str]
+    typed_ids: pl.Series  # integers if a table in memory held them so, or else the same as `ids`
 
 
 def read_tasks(source: Source, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
@@ -29,20 +28,40 @@ def read_tasks(source: Source, options: ReadOptions = DEFAULTS) -> pl.DataFrame:
     table = read_table(source, options).as_text()
     column = table.need("task")
     others = [name for name in table.columns if name != "task" and (name != column or plain(name) != "task")]
-    return pl.DataFrame([_ids(table, column), *(table.frame[name] for name in others)]).fill_null("")
+    return pl.DataFrame([_ids(table, table.frame[column]), *(table.frame[name] for name in others)]).fill_null("")
 
 
 def read_tasks_to_show(source: Source, options: ReadOptions, encodings: Sequence[str] = decoding.UNICODE) -> Tasks:
-    """A table with any column of ids, or none. Workers are paid to read its text, so no code page is guessed."""
-    table = read_table(source, options, encodings).as_text()
+    """A table with any column of ids, or none. Workers are paid to read its text, so no code page is guessed.
+
+    A table in memory keeps all its rows, in order. Unless the options name its ids, they come from the first of these
+    that has a good id for each row: a column with a name for ids, a pandas index, or the rows' numbers.
+    """
+    typed = read_table(source, options, encodings)
+    table = typed.as_text()
     column = table.need("task") if options.task_column else _id_column(table)
-    if column is None:
+    ids = None if column is None else typed.frame[column]
+    if in_memory(source) and not options.task_column and not _are_ids(ids, table):
+        index = read_index(source)
+        column, ids = None, index if _are_ids(index, table) else None
+    if ids is None:
         table.note("found no column of ids, so the tasks are numbered from 1. Keep the rows in their order.")
+    elif column is None:
+        table.note("took the tasks' ids from its index.")
     elif not options.task_column and plain(column) not in ("task", "id", "taskid"):
         table.note(f"took the tasks' ids from {column!r}.")
-    ids, frame = _ids(table, column), table.frame.drop(LINE).fill_null("")
+    texts, frame = _ids(table, ids), table.frame.drop(LINE).fill_null("")
     own = any(plain(name) == "task" for name in frame.columns)
-    return Tasks(ids, frame if own else frame.with_columns(ids), column is None, table.notes)
+    typed_ids = ids.alias("task") if in_memory(source) and ids is not None and ids.dtype.is_integer() else texts
+    return Tasks(texts, frame if own else pl.DataFrame([*frame, texts]), ids is None, table.notes, typed_ids)
+
+
+def _are_ids(ids: pl.Series | None, table: Table) -> bool:
+    try:
+        _ids(table, ids)
+    except InputError:
+        return False
+    return ids is not None
 
 
 def _id_column(table: Table) -> str | None:
@@ -53,17 +72,17 @@ def _id_column(table: Table) -> str | None:
         if ids := [name for name in group if 2 * table.frame[name].n_unique() >= rows]:
             distinct = [name for name in ids if table.frame[name].n_unique() == rows]
             return (distinct or ids)[0]
-    named = [name for name in table.columns if _ID_WORD.fullmatch("".join(words(name)[-1:]))]
+    named = [name for name in table.columns if ends_in_id(name)]
     return next((name for name in named if table.frame[name].replace("", None).drop_nulls().n_unique() == rows), None)
 
 
-def _ids(table: Table, column: str | None) -> pl.Series:
+def _ids(table: Table, ids: pl.Series | None) -> pl.Series:
     if table.frame.is_empty():
         raise InputError(f"{table.name} has no tasks. Add a row for each.")
-    if column is None:
+    if ids is None:
         return pl.int_range(1, len(table.frame) + 1, eager=True).cast(pl.String).alias("task")
-    table = table.pick(task=column)
+    table = table.holding(table.frame.select(LINE, task=ids.cast(pl.String)))
     check_ids(table, "task")
-    advice = f"Keep one row of each, or if {column!r} does not hold the ids, name their column with --task-column."
+    advice = f"Keep one row of each, or if {ids.name!r} does not hold the ids, name their column with --task-column."
     table.refuse(pl.col("task").is_duplicated(), f"the task {{}} is listed more than once. {advice}", "task")
     return table.frame["task"]
