@@ -10,7 +10,8 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from labelsure.arrays import Floats, Ints
-from labelsure.assurance.audit import Plan, usual_strikes
+from labelsure.policies.adaptive.auditing import AuditRates
+from labelsure.policies.adaptive.lookahead import LEFT
 from labelsure.policies.adaptive.planner import Planner
 from labelsure.policies.base import Outlook
 from labelsure.policies.view import View
@@ -37,51 +38,60 @@ class Menu(NamedTuple):
     work: Floats  # paid to workers
     errors: Floats
     left: Floats
+    released: Floats  # the sum of their exposures
     expert_price: float
 
     @classmethod
-    def of(cls, planner: Planner, tasks: Ints, audit_rate: float, rng: np.random.Generator) -> "Menu":
+    def of(cls, planner: Planner, tasks: Ints, audit: AuditRates, rng: np.random.Generator) -> "Menu":
         examples, _, sizes = planner.alike(tasks[:: len(tasks) // 4000 + 1])
         if len(examples) > _KINDS:  # an evenly spaced draw, by size
-            order = np.argsort(planner.model.index.votes[examples], kind="stable")
+            order = np.lexsort((audit.exposures(examples), planner.model.index.votes[examples]))
             marks = (np.arange(_KINDS) + rng.random()) * sizes.sum() / _KINDS
             picks, sizes = np.unique(np.searchsorted(sizes[order].cumsum(), marks), return_counts=True)
             examples = examples[order[picks]]
         expert = planner.view.expert_price
-        expected = planner.plan(examples, sizes, expert * _MENU_PRICES, audit_rate).expected
-        cost, errors, left, surcharges = np.tensordot(sizes * len(tasks) / sizes.sum(), expected, 1)
-        work = cost - surcharges - expert * (_MENU_PRICES * errors + left + audit_rate * (len(tasks) - left))
+        plans = planner.plan(examples, sizes, expert * _MENU_PRICES, audit)
+        counts = sizes * len(tasks) / sizes.sum()
+        cost, errors, left, surcharges = np.tensordot(counts, plans.expected, 1)
+        released = counts * plans.exposure @ (1 - plans.expected[:, LEFT])
+        work = cost - surcharges - expert * (_MENU_PRICES * errors + left + audit.rate * released)
         return cls(
-            np.append(0, work), np.append(0, errors * planner.model.optimism), np.append(len(tasks), left), expert
+            np.append(0, work),
+            np.append(0, errors * planner.model.optimism),
+            np.append(len(tasks), left),
+            np.append(0, released),
+            expert,
         )
 
     def prospect(self, audit_rate: float, strikes: int) -> Prospect:
         price, cost, left = self._finish(audit_rate, strikes, _DOUBT, _QUANTILES).mean(1)
         return Prospect(max(price * _HINDSIGHT, 1e-3 * self.expert_price), cost, left)
 
-    def choose_plan(self, view: View, errors_seen: float) -> Plan:
+    def choose_plan(self, view: View, errors_seen: float) -> AuditRates:
         """Few strikes for an easy job, many for a hard one. The pilot is small, so go only part of the way."""
-        usual = usual_strikes(view.allowed)
+        usual = AuditRates(view).plan.strikes
         choices = np.unique(np.ceil(usual * 1.3 ** np.arange(-6, 7))).astype(int).tolist()
-        plans = [Plan.of(strikes, view.allowed, view.target.risk) for strikes in choices]
-        costs = np.array([self._finish(plan.rate, plan.strikes, _DOUBT, _QUANTILES)[1] for plan in plans])
+        plans = [AuditRates(view, strikes) for strikes in choices]
+        costs = np.array([self._finish(plan.rate, plan.strikes_left, _DOUBT, _QUANTILES)[1] for plan in plans])
         best = plans[int(np.argmin(costs.mean(1) + _AVERSION * costs[:, :3].mean(1)))]
         faith = errors_seen / (errors_seen + _ERRORS_FOR_FAITH)
-        strikes = best.strikes**faith * usual ** (1 - faith)
-        return Plan.of(max(1, round(strikes)), view.allowed, view.target.risk)
+        strikes = best.strikes_left**faith * usual ** (1 - faith)
+        return AuditRates(view, max(1, round(strikes)))
 
     def outlook(self, audit_rate: float, strikes: int, errors_seen: float) -> Outlook:
         """The model's risks are as sure as the number of errors that they rest on."""
         doubt = (_DOUBT**2 + 1 / (errors_seen + 3)) ** 0.5
         _, (high, low), (left, _) = self._finish(audit_rate, strikes, doubt, np.array([0.03, 0.97]))
         most = self.expert_price * self.left[0] + self.work.max()
-        return Outlook(0.8 * low, min(1.15 * high, most), int(left + audit_rate * (self.left[0] - left)))
+        order = np.argsort(self.left)
+        audits = audit_rate * np.interp(left, self.left[order], self.released[order])
+        return Outlook(0.8 * low, min(1.15 * high, most), int(left + audits))
 
     def _finish(self, audit_rate: float, strikes: int, doubt: float, quantiles: Floats) -> Floats:
         """The error price, cost and tasks left, as rows, at these quantiles of the errors that can be released."""
         shape = 1 / (1 / strikes + doubt**2)
         room = gammaincinv(shape, quantiles) / shape * strikes / audit_rate
-        costs = self.work + self.expert_price * (self.left + audit_rate * (self.left[0] - self.left))
+        costs = self.work + self.expert_price * (self.left + audit_rate * self.released)
         prices = self.expert_price * _FINE_PRICES
         bounds = (costs + np.outer(prices, self.errors)).min(1) - np.outer(room, prices)  # by duality
         order = np.argsort(self.errors)

@@ -52,7 +52,9 @@ class _Tree(NamedTuple):
 
 
 @compiled
-def look_ahead(states: Floats, agreement: Ints, starts: Ints, candidates: Ints, terms: Terms) -> tuple[Floats, Ints]:
+def look_ahead(
+    states: Floats, agreement: Ints, exposures: Floats, starts: Ints, candidates: Ints, terms: Terms
+) -> tuple[Floats, Ints]:
     """Plan each task, given its states' chances, its answers' agreement and `candidates[starts[i]:starts[i + 1]]`.
 
     Returns [task, expectation, error price], and the first action as [task, error price].
@@ -74,15 +76,18 @@ def look_ahead(states: Floats, agreement: Ints, starts: Ints, candidates: Ints, 
     for i in range(len(states)):
         workers = candidates[starts[i] : starts[i + 1]]
         says, top, tree.branches[0] = _focus(states[i], workers, terms, tree.states[0], levelling)
-        tree.agreement[0] = agreement[i]
-        queues = _queues(tree.states[0], says, tree.branches[0], workers, terms)
+        tree.agreement[0], exposure = agreement[i], exposures[i]
+        queues = _queues(tree.states[0], says, tree.branches[0], workers, exposure, terms)
         for q in range(len(queues)):
-            size = _grow(tree, says, top, levelling, queues[q], workers, terms)
+            size = _grow(tree, says, top, levelling, queues[q], workers, exposure, terms)
             for node in range(size - 1, -1, -1):
                 for lane in range(lanes):
-                    reached, risk = tree.reached[node], tree.risk[node]
+                    reached, risk = tree.reached[node], tree.risk[node] * exposure
                     extra = reached * risk * tree.surcharge[node]
-                    cost = reached * (terms.audit_rate * terms.expert_price + terms.error_prices[lane] * risk) + extra
+                    cost = (
+                        reached * (terms.audit_rate * exposure * terms.expert_price + terms.error_prices[lane] * risk)
+                        + extra
+                    )
                     errors, left, action = reached * risk, 0.0, RELEASE
                     if not cost <= reached * terms.expert_price:  # also if it is NaN, for a node that is never reached
                         cost, errors, left, extra, action = reached * terms.expert_price, 0.0, reached, 0.0, LEAVE
@@ -139,7 +144,7 @@ def _focus(states: Floats, workers: Ints, terms: Terms, root: Floats, levelling:
 
 
 @compiled
-def _queues(root: Floats, says: Floats, answers: int, workers: Ints, terms: Terms) -> Ints:
+def _queues(root: Floats, says: Floats, answers: int, workers: Ints, exposure: float, terms: Terms) -> Ints:
     """The orders worth trying: best value first, most useful first, and the best value before the most useful."""
     count = len(workers)
     merit = np.empty((3, count))
@@ -158,7 +163,7 @@ def _queues(root: Floats, says: Floats, answers: int, workers: Ints, terms: Term
             gain += (chance if said < answers - 1 else rest) * squares / (chance * chance) - before * before
             rest -= chance
         gain, price = max(gain, 1e-12), terms.prices[workers[c]] / terms.expert_price
-        profit = gain * terms.usual_error_price / terms.expert_price - price
+        profit = gain * exposure * terms.usual_error_price / terms.expert_price - price
         merit[0, c] = gain / (price + 1e-9)
         merit[1, c] = merit[2, c] = 1e6 * max(profit, 0.0) + gain / (price + 0.02)
 
@@ -182,7 +187,9 @@ def _queues(root: Floats, says: Floats, answers: int, workers: Ints, terms: Term
 
 
 @compiled
-def _grow(tree: _Tree, says: Floats, top: Ints, levelling: Floats, queue: Ints, workers: Ints, terms: Terms) -> int:
+def _grow(
+    tree: _Tree, says: Floats, top: Ints, levelling: Floats, queue: Ints, workers: Ints, exposure: float, terms: Terms
+) -> int:
     """Branch on the answers of the workers in `queue`, and return the number of nodes."""
     states, reached, risk, surcharge, agreement, depth, parent, branches, onward = tree
     answers, width = says.shape[1:]
@@ -204,7 +211,7 @@ def _grow(tree: _Tree, says: Floats, top: Ints, levelling: Floats, queue: Ints, 
         supported = own * terms.levelling.shape[1] > total
         surcharge[node] = terms.surcharges[agreement[node], top[best]] if supported else np.inf
         price = terms.prices[workers[queue[depth[node]]]] if depth[node] < len(queue) else np.inf
-        worth = price < min(terms.expert_price, (terms.error_prices[-1] + surcharge[node]) * risk[node])
+        worth = price < min(terms.expert_price, (terms.error_prices[-1] + surcharge[node]) * risk[node] * exposure)
         stake = risk[node] if supported else max(risk[node], _UNSUPPORTED_RISK)
         worth &= reached[node] * stake > _NEGLIGIBLE * risk[0] and size + answers <= _NODES
         for lane in range(onward.shape[2]):

@@ -43,7 +43,7 @@ def while_waves_grow(plans: Plans, fresh: Flags, hopeful: bool, error_price: flo
     """`error_price` is in expert's labels. If `hopeful`, a first answer is bought even where it barely pays."""
     low, expected, high = plans.actions.T
     workers = np.where(fresh & hopeful & (expected == LEAVE), low, _clear_purchases(plans, fresh))
-    return Moves(workers, (high == RELEASE) & (workers < 0) & (plans.risk * error_price < _SAFE))
+    return Moves(workers, (high == RELEASE) & (workers < 0) & (plans.risk * plans.exposure * error_price < _SAFE))
 
 
 def at_the_end(plans: Plans, fresh: Flags, sizes: Ints, pace: Pace, room: float) -> Moves:
@@ -60,7 +60,7 @@ def at_the_end(plans: Plans, fresh: Flags, sizes: Ints, pace: Pace, room: float)
     workers = _clear_purchases(plans, fresh)
     if many(workers) and not pace.hurried:
         return Moves(workers, (high == RELEASE) & (workers < 0) & (not pace.patient))
-    if (sizes * plans.risk)[expected == RELEASE].sum() > 0.3 * room and not pace.hurried:
+    if (sizes * plans.risk * plans.exposure)[expected == RELEASE].sum() > 0.3 * room and not pace.hurried:
         return Moves(workers, expected == RELEASE)
 
     # Too little is ready, so take the marginal steps, but only as many as one stride needs.

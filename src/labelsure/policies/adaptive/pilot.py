@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from labelsure.arrays import Ints
-from labelsure.assurance.audit import Plan
 from labelsure.codes import Purpose
+from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.pace import pilot_size
 from labelsure.policies.base import Ask
 from labelsure.policies.sampling import random_workers
@@ -22,7 +22,8 @@ def can_gain(view: View) -> bool:
     if view.round or not view.expert_price:
         return view.expert_price > 0
     cheapest = 0 if len(view.answers.task) else view.prices[view.available].min(initial=np.inf)
-    audits = Plan.of(1, view.allowed, view.target.risk).rate
+    fewest = AuditRates(view, strikes=1)
+    audits = fewest.rate * fewest.exposures(np.arange(view.tasks)).mean()
     return bool(pilot_size(view) / view.tasks + audits + cheapest / view.expert_price < _BREAK_EVEN)
 
 

@@ -9,6 +9,7 @@ from labelsure.arrays import Flags, Floats, Ints
 from labelsure.models import DifficultyModel
 from labelsure.models.cards import AGREEMENTS, Cards
 from labelsure.models.inference import states as infer_states
+from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.candidates import Candidates
 from labelsure.policies.adaptive.lookahead import COST, LEAVE, LEFT, RELEASE, Terms, look_ahead
 from labelsure.policies.view import View
@@ -26,11 +27,12 @@ class Plans(NamedTuple):
     risk: Floats  # that the expert would disagree with it
     supported: Flags  # by the task's own answers, without which it cannot be released
     agreement: Ints
+    exposure: Floats
 
 
 class Planner:
     def __init__(self, view: View, model: DifficultyModel, reach: NDArray[np.uint64], error_price: float) -> None:
-        """`reach` is equal for tasks open to the same workers; `error_price` need only be near the true one."""
+        """`reach` is equal for tasks with the same workers and rows; `error_price` need only be near the true one."""
         self.view, self.model, self._reach, self.error_price = view, model, reach, error_price
         self.accuracies = model.accuracies
         self.surcharges: Floats = np.zeros((len(AGREEMENTS), model.index.slots))  # as in `Terms`
@@ -56,7 +58,7 @@ class Planner:
         cards = self.model.index.cards(tasks)
         return Candidates.of(self.view, tasks, (cards.starts, cards.worker), unlimited)
 
-    def plan(self, tasks: Ints, sizes: Ints, error_prices: Floats, audit_rate: float) -> Plans:
+    def plan(self, tasks: Ints, sizes: Ints, error_prices: Floats, audit: AuditRates) -> Plans:
         """`sizes` says how many tasks each stands for."""
         _, hit, slip, _ = self.model.tables
         view = self.view
@@ -67,23 +69,24 @@ class Planner:
             self.surcharges,
             self.prices,
             view.expert_price,
-            audit_rate,
+            audit.rate,
             self._expert_answers,
             error_prices,
             self.error_price,
         )
         parts = [
-            self._plan(tasks[start : start + _AT_ONCE], sizes[start : start + _AT_ONCE], terms)
+            self._plan(tasks[start : start + _AT_ONCE], sizes[start : start + _AT_ONCE], audit, terms)
             for start in range(0, len(tasks) + 1, _AT_ONCE)
         ]
         return Plans._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def _plan(self, tasks: Ints, sizes: Ints, terms: Terms) -> Plans:
+    def _plan(self, tasks: Ints, sizes: Ints, audit: AuditRates, terms: Terms) -> Plans:
+        exposures = audit.exposures(tasks)
         cards = self.model.index.cards(tasks)
         states = infer_states(self.model.tables, cards)
         candidates = Candidates.of(self.view, tasks, (cards.starts, cards.worker), self._shortlist)
         fresh, agreement = (self.model.index.votes[tasks] == 0)[candidates.owners], cards.agreement
-        expected, actions = look_ahead(states, agreement, *candidates.where(~fresh), terms)
+        expected, actions = look_ahead(states, agreement, exposures, *candidates.where(~fresh), terms)
         verdicts = self.model.verdicts(states)
         best = verdicts.argmax(1)
         supported = self.model.supported(cards, states)[np.arange(len(tasks)), best]
@@ -93,15 +96,17 @@ class Planner:
         if fresh.any():
             openers = candidates.where(fresh).unbeaten(self.prices, self.accuracies)
             owners = openers.owners
-            opened = self._open(tasks[owners], sizes[owners], openers.workers, terms)
+            opened = self._open(tasks[owners], sizes[owners], exposures[owners], openers.workers, terms)
             for lane in range(len(terms.error_prices)):
                 better = np.flatnonzero(opened[:, COST, lane] < expected[owners, COST, lane])
                 better = better[np.argsort(-opened[better, COST, lane])]  # the cheapest is written last
                 expected[owners[better], :, lane] = opened[better, :, lane]
                 actions[owners[better], lane] = openers.workers[better]
-        return Plans(expected, actions, best, 1 - verdicts.max(1) * self._expert_answers, supported, agreement)
+        return Plans(
+            expected, actions, best, 1 - verdicts.max(1) * self._expert_answers, supported, agreement, exposures
+        )
 
-    def _open(self, tasks: Ints, sizes: Ints, workers: Ints, terms: Terms) -> Floats:
+    def _open(self, tasks: Ints, sizes: Ints, exposures: Floats, workers: Ints, terms: Terms) -> Floats:
         """What is expected of asking each worker first.
 
         With no answer yet there are no likely classes to focus on, so plan onward from each possible answer: from all
@@ -114,7 +119,9 @@ class Planner:
         said = ((np.arange(len(pair)) - first[pair]) * slots // tries[pair] + tasks[pair]) % slots
         cards = Cards(np.arange(len(pair) + 1), workers[pair], said.astype(np.int8), np.zeros(len(pair), np.int8))
         onward = Candidates.of(self.view, tasks[pair], (cards.starts, cards.worker), self._shortlist)
-        expected, _ = look_ahead(infer_states(self.model.tables, cards), cards.agreement, *onward, terms)
+        expected, _ = look_ahead(
+            infer_states(self.model.tables, cards), cards.agreement, exposures[pair], *onward, terms
+        )
 
         hits = (prior * hit).sum(1)
         chances = (hits + np.einsum("wla,wa->wl", slip, prior.sum(0) - hits))[cards.worker, said]

@@ -14,6 +14,7 @@ from labelsure.arrays import Flags, Floats, Ints
 from labelsure.models import DifficultyModel
 from labelsure.models.cards import AGREEMENTS, DISPUTED
 from labelsure.models.difficulty import Guesses
+from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.view import View
 
 _SAMPLE = 20_000  # of the answered tasks
@@ -32,8 +33,8 @@ _NEGLIGIBLE = 0.1  # of a class's allowance for one task: a smaller chance never
 class RecallGuard:
     """It watches a class only if the expert has found a missed member, or disputed tasks could hide many."""
 
-    def __init__(self, view: View, model: DifficultyModel, shuffled: Ints) -> None:
-        self._view = view
+    def __init__(self, view: View, model: DifficultyModel, shuffled: Ints, audit: AuditRates) -> None:
+        self._view, self._audit = view, audit
         answered = shuffled[model.index.votes[shuffled] > 0]
         sample = answered[:_SAMPLE]
         verdicts = view.expert_labels[sample]
@@ -41,11 +42,13 @@ class RecallGuard:
         guesses = model.guesses(unchecked)
         (groups, risks), errors = self._grouped(guesses), self._errors(model)
 
+        rows = self._rows(unchecked)
+        risks = risks * rows
         totals = self._by_group(groups, risks)
         weights = totals / (errors.foreseen + _PRIOR_ERRORS)  # how many unchecked errors each one seen stands for
-        right = self._by_group(groups) - weights * (self._by_group(errors.groups, errors.weights) + _PRIOR_ERRORS)
+        right = self._by_group(groups, rows) - weights * (self._by_group(errors.groups, errors.weights) + _PRIOR_ERRORS)
         found = (
-            np.bincount(verdicts[verdicts >= 0], minlength=view.labels)
+            np.bincount(verdicts[verdicts >= 0], self._rows(sample[verdicts >= 0]), view.labels)
             + right.clip(0).reshape(-1, view.labels).sum(0)
             + 1
         )
@@ -57,34 +60,43 @@ class RecallGuard:
 
         pending = view.undecided[unchecked]
         self._pending = groups[pending], risks[pending]
+        self._savings = (1 - audit.plan.rate * rows[pending]) * view.expert_price
         self._answered, self._scale = len(answered), len(answered) / max(1, len(sample))
         self._hides = errors.hides(watched, sizes / sizes.sum(), totals, _PRIOR_LOSS * loss * sizes[watched])
         self._allowed = loss * (found[watched] + totals @ self._hides) / max(1, len(sample))  # for each task
         self._missed = self._scale * self._by_group(groups[~pending], risks[~pending]) @ self._hides
 
-    def surcharges(self, error_price: float, saving: float) -> Floats:
-        """As [agreement, label]. `saving` is what a right release saves against the expert.
+    def surcharges(self, error_price: float) -> Floats:
+        """As [agreement, label].
 
         A class's price is the one at which the expert would take just enough of the waiting tasks.
         """
         (groups, risks), surcharges = self._pending, np.zeros(len(self._hides))
+        error_price /= self._audit.rows_per_exposure
         for column, room in enumerate(self._allowed * self._answered - self._missed):
-            chances, gains = self._chances(groups, risks, column), saving - risks * (error_price + surcharges[groups])
+            chances, gains = (
+                self._chances(groups, risks, column),
+                self._savings - risks * (error_price + surcharges[groups]),
+            )
             wanted = (chances > 0) & (gains > 0)
             prices = gains[wanted] / chances[wanted]
             order = np.argsort(-prices)
             if len(beyond := order[self._scale * chances[wanted][order].cumsum() > room]):
                 surcharges += _DISCOUNT * prices[beyond[0]] * self._hides[:, column]
-        return surcharges.reshape(-1, self._view.labels)
+        return self._audit.rows_per_exposure * surcharges.reshape(-1, self._view.labels)
 
-    def admits(self, releases: Guesses) -> Flags:
+    def admits(self, tasks: Ints, releases: Guesses) -> Flags:
         """Which of these releases, taken in order, stay within every class's allowance."""
         admitted, (groups, risks) = np.ones(len(releases.risks), bool), self._grouped(releases)
+        risks = risks * self._rows(tasks)
         counted = self._answered + _BORROWED * (self._view.tasks - self._answered)
         for column, room in enumerate(self._allowed * counted - self._missed):
             chances = self._chances(groups, risks, column) * admitted
             admitted &= (chances == 0) | (chances.cumsum() <= room)
         return admitted
+
+    def _rows(self, tasks: Ints) -> Floats:
+        return self._audit.exposures(tasks) * self._audit.rows_per_exposure
 
     def _errors(self, model: DifficultyModel) -> "_Errors":
         checked = model.index.checked[model.index.votes[model.index.checked] > 0][-_CHECKED:]

@@ -3,11 +3,11 @@
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.assurance.audit import Plan, usual_strikes
 from labelsure.codes import EXPERT, Purpose
 from labelsure.models.difficulty import Guesses
 from labelsure.policies.adaptive import moves
 from labelsure.policies.adaptive.allowance import Menu
+from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.lessons import lessons
 from labelsure.policies.adaptive.lookahead import LEAVE
 from labelsure.policies.adaptive.pace import Pace, pilot_size
@@ -28,14 +28,14 @@ class Round:
         self.planner, self.view, self._shuffled, self._rng = planner, planner.view, shuffled, rng
         view = planner.view
         self.undecided = shuffled[view.undecided[shuffled]]
-        plan = view.plan or Plan.of(usual_strikes(view.allowed), view.allowed, view.target.risk)
-        self._guard = RecallGuard(view, planner.model, shuffled)
+        plan = AuditRates(view)
+        self._guard = RecallGuard(view, planner.model, shuffled, plan)
         if not planner.model.index.folded:  # else a slot stands for many labels, and only releases are held back
-            planner.surcharges = self._guard.surcharges(planner.error_price, (1 - plan.rate) * view.expert_price)
-        self._menu = Menu.of(planner, self.undecided, plan.rate, rng)
+            planner.surcharges = self._guard.surcharges(planner.error_price)
+        self._menu = Menu.of(planner, self.undecided, plan, rng)
         self._errors_seen = len(planner.model.index.checked) * view.target.max_error
-        self._plan = view.plan or self._menu.choose_plan(view, self._errors_seen)
-        self._strikes = self._plan.strikes - view.strikes
+        self._plan = plan if view.plan else self._menu.choose_plan(view, self._errors_seen)
+        self._strikes = self._plan.strikes_left
         self.prospect = self._menu.prospect(self._plan.rate, self._strikes)
 
     @property
@@ -58,7 +58,7 @@ class Round:
         examples, kinds, sizes = planner.alike(tasks)
         optimism = planner.model.optimism
         prices = optimism * self.prospect.error_price * moves.price_band(pace, view.tasks)
-        plans = planner.plan(examples, sizes, prices, self._plan.rate)
+        plans = planner.plan(examples, sizes, prices, self._plan)
         fresh = index.votes[examples] == 0
         room = max(pace.stride * self._strikes, _SMALLEST_STRIDE) / self._plan.rate / optimism
 
@@ -78,9 +78,10 @@ class Round:
         if len(unseen) and view.available.any():
             asks.append(_without(lessons(planner, seen, unseen, self.error_weight, pace.learning, self._rng), asks[0]))
 
-        ready = moves.safest(plans.risk, move.release & plans.supported & pace.may_release, kinds)
+        ready = moves.safest(plans.risk * plans.exposure, move.release & plans.supported & pace.may_release, kinds)
         labels, risks = index.labels(tasks[ready], plans.slot[kinds[ready]]), plans.risk[kinds[ready]]
-        admitted = self._guard.admits(Guesses(labels, risks, plans.agreement[kinds[ready]]))
+        admitted = self._guard.admits(tasks[ready], Guesses(labels, risks, plans.agreement[kinds[ready]]))
+        risks = risks * plans.exposure[kinds[ready]]
         safe = np.flatnonzero(admitted)
         safe = safe[: None if move.rest else 1 + np.searchsorted(risks[safe].cumsum(), room)][: pace.most_releases]
         if not len(unseen) and not pace.last_call and not len(bought) and len(safe) == admitted.sum():
@@ -90,7 +91,7 @@ class Round:
                 asks.append(Ask.expert(self._recheck(tasks[held_back], pace)))
         if not any(len(ask.tasks) for ask in asks) and (len(unseen) or not len(safe)):
             return None
-        return Decision(asks, Release(tasks[ready[safe]], labels[safe], self._plan.strikes))
+        return Decision(asks, Release(tasks[ready[safe]], labels[safe], self._plan.plan.strikes))
 
     def _recheck(self, held_back: Ints, pace: Pace) -> Ints:
         """These have answers, and yet cannot be released. The expert's labels on some may show that the rest can."""

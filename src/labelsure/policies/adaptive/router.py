@@ -58,6 +58,8 @@ class _Memory:
         starts, limited = view.reach.by_task
         marks = rng.integers(2**63, size=view.workers, dtype=np.uint64)
         self.reach = np.diff(np.append(np.uint64(0), marks[limited].cumsum())[starts])
+        if view.weights is not None:
+            self.reach += view.weights.astype(np.uint64)
 
     def fits(self, view: View) -> bool:
         same_job = self._job == (view.seed, view.tasks, view.labels, view.workers)
