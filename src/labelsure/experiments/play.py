@@ -8,8 +8,8 @@ import numpy as np
 
 from labelsure.arrays import Floats, Ints
 from labelsure.auctions.sealed import Auction
-from labelsure.codes import EXPERT, SKIPPED
-from labelsure.engine import Engine, Job, Outcome, State, new_secret
+from labelsure.codes import EXPERT
+from labelsure.engine import Engine, Job, Outcome, State, new_secret, queries
 from labelsure.experiments.records import STAGES, Run, WorkerFigures
 from labelsure.job import money
 from labelsure.job.target import Target
@@ -60,12 +60,11 @@ def play(
     settled, spent = [0], [0.0]
     while True:
         ids = engine.ask()
-        settled.append(_settled(state))
+        settled.append(queries.settled_count(state))
         spent.append(money.to_float(state.spent))
         if not len(ids):
             break
-        rows = state.requests.rows
-        engine.tell(ids, *_answers(crowd, rows.task[ids[0] :], rows.worker[ids[0] :]))
+        engine.tell(ids, *_answers(crowd, *queries.latest_requests(state, len(ids))))
 
     outcome = Outcome.of(engine)
     run = Run(
@@ -79,11 +78,6 @@ def play(
         remark=outcome.remark,
     )
     return run, outcome
-
-
-def _settled(state: State) -> int:
-    by_expert = state.expert_labels >= SKIPPED
-    return int(np.count_nonzero(by_expert) + np.count_nonzero(~by_expert[state.releases[: state.standing.final]]))
 
 
 def _answers(crowd: Crowd, tasks: Ints, workers: Ints) -> tuple[Ints, Floats]:

@@ -86,7 +86,7 @@ class Server:
         """The pages stay up once the job is done. A failure of any part stops the rest, and is raised."""
         gc.freeze()  # or each full collection of the libraries' objects holds up every answer
         with ThreadPoolExecutor(2) as threads:
-            parts = [threads.submit(self._http.run, [self._listener]), threads.submit(self._share)]
+            parts = [threads.submit(self._http.run, [self._listener]), threads.submit(self._keep_balanced)]
             for part in parts:
                 part.add_done_callback(lambda part: self.stop())
             try:
@@ -112,9 +112,9 @@ class Server:
                 self._report(str(campaign.refusal))
             campaign.advance()
 
-    def _share(self) -> None:
+    def _keep_balanced(self) -> None:
         while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
-            self._rebalancer.tend()
+            self._rebalancer.rebalance()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from labelsure.arrays import Ints
-from labelsure.codes import WITHDRAWN
+from labelsure.engine import queries
 from labelsure.errors import InputError
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.control import roster
@@ -130,8 +128,4 @@ class JoinService:
         """Those that they were not asked under another name, since two answers would pass for two people's."""
         with self._campaign.reading() as state:
             earlier = [code for holder, _, _ in self._crowd(participant) for code in state.codes(holder.name)]
-            if not earlier:
-                return None
-            rows = state.requests.rows
-            asked = rows.task[np.isin(rows.worker, earlier) & (rows.label != WITHDRAWN)]
-            return np.setdiff1d(np.arange(state.job.tasks, dtype=np.int32), asked)
+            return queries.tasks_not_asked(state, earlier) if earlier else None

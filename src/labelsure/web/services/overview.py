@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from labelsure.engine import queries
 from labelsure.job import money
 from labelsure.job.names import Service
 from labelsure.job.target import unlabelled_tasks
@@ -180,7 +181,7 @@ class OverviewService:
     def _teammate(self, expert: WorkerStatus, name: str) -> WorkerStatus:
         with self._campaign.reading() as state:
             done, waiting = state.answered(name), len(state.share(name))
-            cost = money.to_float(money.total(state.requests.rows.price[done]))
+            cost = money.to_float(queries.cost_of(state, done))
         return replace(expert, name=name, answers=len(done), waiting=waiting, cost=cost)
 
 

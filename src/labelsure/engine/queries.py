@@ -1,0 +1,44 @@
+"""Questions that other code asks about a job, so that only the engine knows how its state is stored."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labelsure.arrays import Flags, Ints
+from labelsure.codes import SKIPPED, WITHDRAWN
+from labelsure.engine.state import State
+from labelsure.job import money
+from labelsure.policies.passing import OpenRound
+
+
+def settled_count(state: State) -> int:
+    """How many tasks have their final label, or were skipped by the expert."""
+    by_expert = state.expert_labels >= SKIPPED
+    return int(np.count_nonzero(by_expert) + np.count_nonzero(~by_expert[state.releases[: state.standing.final]]))
+
+
+def latest_requests(state: State, count: int) -> tuple[Ints, Ints]:
+    """The tasks and the workers of the last `count` requests."""
+    rows, start = state.requests.rows, len(state.requests) - count
+    return rows.task[start:], rows.worker[start:]
+
+
+def cost_of(state: State, ids: Ints) -> int:
+    """What was paid or offered for these requests, in money units."""
+    return money.total(state.requests.rows.price[ids])
+
+
+def tasks_not_asked(state: State, workers: Sequence[int]) -> Ints:
+    """The tasks that none of these workers has answered, or still has to answer."""
+    rows = state.requests.rows
+    asked = rows.task[np.isin(rows.worker, workers) & (rows.label != WITHDRAWN)]
+    return np.setdiff1d(np.arange(state.job.tasks, dtype=np.int32), asked)
+
+
+def open_round(state: State) -> OpenRound:
+    """Valid until the state changes."""
+
+    def can_take(tasks: Ints, workers: Ints) -> Flags:
+        return state.requests.fresh(tasks, workers) & state.pool.reach.allows(tasks, workers)
+
+    return OpenRound(state.round, state.requests.rows, state.pool.units, can_take)
