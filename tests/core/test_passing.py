@@ -5,14 +5,14 @@ import pytest
 
 from labelsure.codes import EXPERT, OPEN, SKIPPED, WITHDRAWN, Purpose
 from labelsure.policies.passing import MOST_AT_ONCE, ON_SCREEN, OpenRound, Skill, backlogs, pass_on
-from labelsure.policies.view import Answers
+from labelsure.policies.view import AnswerLog
 
 UNKNOWN = Skill(np.empty(0), np.empty(0))
 
 
 def requests(workers, labels=OPEN, price=5, purposes=Purpose.ROUTING, number=1):
     columns = np.broadcast_arrays(np.arange(len(workers)), workers, labels, np.nan, price, purposes, number)
-    return Answers._make(map(np.copy, columns))
+    return AnswerLog._make(map(np.copy, columns))
 
 
 def open_round(rows, prices, can_take=lambda tasks, workers: tasks >= 0):
@@ -60,7 +60,7 @@ def test_a_taker_gets_only_tasks_that_they_can_take():
     ("earlier", "passed"), [({"labels": 0}, 0), ({"labels": WITHDRAWN}, 4), ({"labels": 0, "number": 0}, 4)]
 )
 def test_nobody_gets_much_more_than_an_even_share_of_the_round(earlier, passed):
-    rows = Answers._make(map(np.concatenate, zip(requests([0] * 10), requests([1] * 40, **earlier), strict=True)))
+    rows = AnswerLog._make(map(np.concatenate, zip(requests([0] * 10), requests([1] * 40, **earlier), strict=True)))
     assert len(moves(rows, [5, 5], [1]).get(1, [])) == passed
 
 

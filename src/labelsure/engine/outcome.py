@@ -13,7 +13,7 @@ from labelsure.engine.classes import ClassQuality, class_qualities
 from labelsure.engine.core import Engine, Stop
 from labelsure.engine.state import AuditSoFar, Job
 from labelsure.job import money
-from labelsure.policies.view import Answers
+from labelsure.policies.view import AnswerLog
 
 if TYPE_CHECKING:
     from labelsure.models import Estimates
@@ -28,8 +28,8 @@ class Outcome:
     labels: Ints  # per task: a label, SKIPPED by the expert, or UNASKED if not settled
     settled: Ints  # per task: a `Settled`
     frozen: Ints  # per task: the label it was released with, or UNASKED
-    answers: Answers  # those given, held ones included
-    failed_calls: Answers  # paid for, with no answer
+    answers: AnswerLog  # those given, held ones included
+    failed_calls: AnswerLog  # paid for, with no answer
     classes: list[ClassQuality]
     spent: int
     audit: AuditSoFar | None = field(repr=False)  # None before the first release
@@ -43,7 +43,7 @@ class Outcome:
         given = rows.label >= SKIPPED
         # A locked answer never changes, so if all rows are such, they need no copy.
         fixed = state.locked == len(given) and given.all()
-        answers = Answers._make(map(read_only, rows) if fixed else (column[given] for column in rows))
+        answers = AnswerLog._make(map(read_only, rows) if fixed else (column[given] for column in rows))
         reason = _reason(engine, int((settled == Settled.NOT_YET).sum()))
         frozen = state.frozen.copy()
         return cls(

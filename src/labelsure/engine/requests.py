@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 from labelsure.arrays import Flags, Ints
 from labelsure.codes import OPEN, WITHDRAWN
-from labelsure.policies.view import Answers
+from labelsure.policies.view import AnswerLog
 
-_TYPES = ("i4", "i4", "i4", "f4", "i8", "i1", "i4")  # in the order of the fields of Answers
+_TYPES = ("i4", "i4", "i4", "f4", "i8", "i1", "i4")  # in the order of the fields of AnswerLog
 
 
 class Requests:
@@ -21,12 +21,12 @@ class Requests:
         return self._size
 
     @property
-    def rows(self) -> Answers:
+    def rows(self) -> AnswerLog:
         """A request's id is its row. Valid until the next `append`."""
-        return Answers(*(column[: self._size] for column in self._columns))
+        return AnswerLog(*(column[: self._size] for column in self._columns))
 
     def append(self, tasks: Ints, *others: ArrayLike) -> None:
-        """Add rows, given as the fields of Answers. A single value fills its column."""
+        """Add rows, given as the fields of AnswerLog. A single value fills its column."""
         start, stop = self._size, self._size + len(tasks)
         for i, new in enumerate([tasks, *others]):
             if stop > len(self._columns[i]):

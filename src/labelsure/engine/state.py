@@ -15,7 +15,7 @@ from labelsure.engine.pool import Pool
 from labelsure.engine.requests import Requests, span
 from labelsure.job import money
 from labelsure.job.target import Target
-from labelsure.policies.view import Answers
+from labelsure.policies.view import AnswerLog
 
 
 @dataclass(frozen=True)
@@ -146,10 +146,10 @@ class State:
         return settled, labels
 
     @property
-    def failed_calls(self) -> Answers:
+    def failed_calls(self) -> AnswerLog:
         """The requests that were charged for calls with no answer, with that charge as their price."""
         ids, costs = np.array(list(self.charges.items()), np.int64).reshape(-1, 2).T
-        return Answers._make(column[ids] for column in self.requests.rows)._replace(price=costs)
+        return AnswerLog._make(column[ids] for column in self.requests.rows)._replace(price=costs)
 
     def _note(self, tasks: Ints, workers: Ints, labels: Ints) -> None:
         self.touched.put(tasks, True)

@@ -6,7 +6,7 @@ import math
 from labelsure.arrays import read_only
 from labelsure.engine.state import State
 from labelsure.job import money
-from labelsure.policies.view import Answers, View
+from labelsure.policies.view import AnswerLog, View
 
 
 def view_of(state: State, wage_floor: int, budget_left: int | None) -> View:
@@ -28,7 +28,7 @@ def view_of(state: State, wage_floor: int, budget_left: int | None) -> View:
         expert_price=money.to_float(state.expert_price),
         slow_expert=job.slow_expert,
         budget_left=math.inf if budget_left is None else money.to_float(budget_left),
-        answers=Answers._make(map(read_only, state.requests.rows)),
+        answers=AnswerLog._make(map(read_only, state.requests.rows)),
         expert_labels=read_only(state.expert_labels),
         undecided=read_only(state.undecided),
         plan=state.plan,

@@ -1,7 +1,7 @@
 """Dawid and Skene's model (1979): a confusion matrix per worker, fitted by expectation-maximization.
 
 Only the cells that some task can touch are kept, so memory follows the answers and not workers times classes squared.
-Each row is pulled toward the worker's overall accuracy, which keeps a worker with few answers from looking perfect,
+Each row is shrunk toward the worker's overall accuracy, which keeps a worker with few answers from looking perfect,
 and keeps workers who err together from pulling the classes toward their shared mistake.
 """
 
@@ -11,11 +11,11 @@ import numpy as np
 
 from labelsure.arrays import Floats, Ints
 from labelsure.compiled import compiled
-from labelsure.models.votes import Candidates, Consensus, Votes
+from labelsure.models.votes import CandidateLabels, Consensus, Votes
 
 _CANDIDATES = 8
-_PULL = 1.0  # in answers
-_PULL_PER_ROOT = 3.0  # and in answers for each unit of the square root of a row's own, as its sampling error grows
+_PRIOR_WEIGHT = 1.0  # in answers
+_PRIOR_PER_ROOT = 3.0  # and in answers for each unit of the square root of a row's own, as its sampling error grows
 
 
 class _Cells(NamedTuple):
@@ -27,7 +27,7 @@ class _Cells(NamedTuple):
     key: Ints  # of each cell: (worker * labels + answer) * labels + true class
 
     @classmethod
-    def of(cls, votes: Votes, candidates: Candidates) -> "_Cells":
+    def of(cls, votes: Votes, candidates: CandidateLabels) -> "_Cells":
         first = (votes.worker.astype(np.int64) * votes.labels + votes.label) * votes.labels
         size, widths = votes.workers * votes.labels**2, np.diff(candidates.starts)
         if size <= np.dot(np.diff(votes.starts), widths):  # whole matrices, where they are smaller than the pairs
@@ -40,7 +40,7 @@ class _Cells(NamedTuple):
 
 def dawid_skene(votes: Votes, iterations: int = 50, tolerance: float = 1e-4) -> Consensus:
     """Stops early once an iteration moves the tasks' class chances by less than `tolerance` on average."""
-    candidates = Candidates.of(votes, _CANDIDATES)
+    candidates = CandidateLabels.of(votes, _CANDIDATES)
     if np.diff(votes.starts).max(initial=0) < 2:  # no two answers meet, so nothing says how far to trust one
         return Consensus.of(votes, candidates, candidates.share)._replace(
             confidences=np.full(len(votes.starts) - 1, np.nan)
@@ -61,12 +61,12 @@ def dawid_skene(votes: Votes, iterations: int = 50, tolerance: float = 1e-4) -> 
     for _ in range(iterations):
         hits, answers = np.bincount(worker, counts * right), np.bincount(worker, counts)
         usual = (hits.sum() + 1) / (answers.sum() + 2)
-        accuracy = ((hits + _PULL * usual) / (answers + _PULL))[worker]
+        accuracy = ((hits + _PRIOR_WEIGHT * usual) / (answers + _PRIOR_WEIGHT))[worker]
         plain = np.where(right, accuracy, (1 - accuracy) / (labels - 1))
         total = np.bincount(row, counts)[row]
-        pull = _PULL + _PULL_PER_ROOT * np.sqrt(total)
+        shrinkage = _PRIOR_WEIGHT + _PRIOR_PER_ROOT * np.sqrt(total)
         prior = classes + 1
-        counts, classes, moved = sweep(prior, (counts + pull * plain) / (total + pull), True)
+        counts, classes, moved = sweep(prior, (counts + shrinkage * plain) / (total + shrinkage), True)
         if moved < tolerance * (len(votes.starts) - 1):
             break
     return Consensus.of(votes, candidates, chances, prior)
@@ -80,7 +80,13 @@ def _runs(lengths: Ints) -> tuple[Ints, Ints]:
 
 @compiled
 def _sweep(
-    starts: Ints, candidates: Candidates, cells: _Cells, prior: Floats, chance: Floats, chances: Floats, update: bool
+    starts: Ints,
+    candidates: CandidateLabels,
+    cells: _Cells,
+    prior: Floats,
+    chance: Floats,
+    chances: Floats,
+    update: bool,
 ) -> tuple[Floats, Floats, float]:
     """Update each task's class chances in place, and count the places and classes under them, in one pass.
 

@@ -1,9 +1,9 @@
-"""The router's model of workers: Dawid and Skene's, with shared mistakes and with priors that pool what is known.
+"""The router's model of workers: Dawid and Skene's, with shared mistakes and with hierarchical priors.
 
 Each task has a hidden *apparent class* and a difficulty. Given those, answers are independent, and the expert's label
-is one more answer. So workers can be wrong together: agreeing with each other need not mean agreeing with the expert.
-The log-odds of naming the apparent class are a sum of effects, each shrunk toward zero, so that a worker with few
-answers is taken to be like the rest.
+is one more answer. So workers can be wrong together: they may agree with each other and not with the expert.
+The log-odds of naming the apparent class are a sum of effects. Each effect is shrunk toward zero, so a worker with few
+answers is estimated to be like the rest.
 """
 
 from dataclasses import dataclass
@@ -13,208 +13,218 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import EXPERT
-from labelsure.models import inference
-from labelsure.models.cards import CardIndex, Cards
-from labelsure.models.inference import Tables
-from labelsure.models.sample import Sample
+from labelsure.models.answer_index import AnswerIndex, TaskAnswers
+from labelsure.models.likelihood import Gradients, ModelParameters, gradients, posterior
+from labelsure.models.settings import ModelSettings
+from labelsure.models.training_set import TrainingSet
 
-# Prior beliefs about easy, middling and hard tasks.
-_SHARES = (0.68, 0.17, 0.15)
-_WORKER_KNOWS = (0.93, 0.5, 0.2)  # and guesses otherwise
-_EXPERT_HITS = (0.993, 0.91, 0.5)
-LOADS = (1.3, 1.0, 0.3)  # how much skill matters
+# Each effect is named by what it varies with: worker, difficulty, class. A worker's own effect is their skill.
+_WORKER_EFFECTS = "", "d", "w", "c", "wc", "wd", "wdc"
+_EXPERT_EFFECTS = "", "d", "dc"
+_SKILL = "w"
 
-# The prior variance of each effect, by what it varies with: worker, difficulty, class.
-_WORKER_EFFECTS = {"": 0.8, "d": 0.2, "w": 0.4, "c": 0.2, "wc": 0.25, "wd": 0.25, "wdc": 0.2}
-_EXPERT_EFFECTS = {"": 1.1, "d": 0.5, "dc": 0.35}
-_TRUST, _TRUST_VARIANCE = 1.1, 0.25  # log-odds gained by a confidence one standard deviation above a worker's usual
-
-_SHARE_TASKS, _CLASS_TASKS, _STATE_TASKS = 20.0, 5.0, 10.0  # the priors' weight on the mix of tasks
-_CAUTION = 0.2  # how far doubt about a worker pulls their log-odds toward zero
-_ITERATIONS = 20
-
-_LOOKS_SAFE = 0.15  # the risks on which the model's optimism is measured
-_OPTIMISM_ERRORS = 12.0  # the prior's weight on there being none
-_MEMORY = 0.9  # per refit
+_LOGISTIC_DEVIATION = 1.8  # the standard deviation of the logit of a uniform rank
+_CONFUSION_EVERY = 5  # iterations; the update is slow with many classes
 
 
 @dataclass
 class _Effect:
     values: Floats
     variance: float
-    loads: Floats
+    loadings: Floats  # per difficulty
 
-    @classmethod
-    def of(cls, axes: str, variance: float, shape: tuple[int, ...]) -> "_Effect":
-        values = np.zeros([size if axis in axes else 1 for axis, size in zip("wdc", shape, strict=True)])
-        return cls(values, variance, np.reshape(LOADS if axes == "w" else 1.0, (-1, 1)))
-
-    def improve(self, log_odds: Floats, slope: Floats, curvature: Floats) -> None:
-        """Take one Newton step, and leave in `slope` what remains for the other effects."""
+    def step(self, log_odds: Floats, gradient: Floats, curvature: Floats) -> None:
+        """Take one Newton step of at most 1, and leave in `gradient` what remains for the other effects."""
         axes = tuple(axis for axis, size in enumerate(self.values.shape) if size == 1)
-        gain = np.add.reduce(slope * self.loads, axes, keepdims=True) - self.values / self.variance
-        step = gain / (np.add.reduce(curvature * self.loads**2, axes, keepdims=True) + 1 / self.variance)
+        slope = np.add.reduce(gradient * self.loadings, axes, keepdims=True) - self.values / self.variance
+        step = slope / (np.add.reduce(curvature * self.loadings**2, axes, keepdims=True) + 1 / self.variance)
         step /= np.maximum(1, np.abs(step))
         self.values += step
-        log_odds += step * self.loads
-        slope -= curvature * (step * self.loads)
+        log_odds += step * self.loadings
+        gradient -= curvature * (step * self.loadings)
 
 
-class Guesses(NamedTuple):
-    labels: Ints  # per task: the likeliest of those that its answers support
-    risks: Floats  # that the expert would disagree
+class Predictions(NamedTuple):
+    labels: Ints  # per task: the likeliest label among those that its answers support
+    risks: Floats  # the chance that the expert would give another
     agreement: Ints
 
 
 class DifficultyModel:
-    def __init__(self, tasks: int, workers: int, labels: int) -> None:
-        self.index = CardIndex(tasks, workers, labels)
-        slots, shares = self.index.slots, np.array(_SHARES) / sum(_SHARES)
+    def __init__(self, tasks: int, workers: int, labels: int, settings: ModelSettings | None = None) -> None:
+        self._settings = settings = settings or ModelSettings()
+        self.index = AnswerIndex(tasks, workers, labels)
+        self.skill_loadings: Floats = np.array(settings.skill_loadings, float)[:, None]
+        slots, shares = self.index.slots, np.array(settings.difficulty_shares) / sum(settings.difficulty_shares)
         shape = workers, len(shares), slots
-        hits = np.empty((workers + 1, *shape[1:]))
-        hits[:-1], hits[-1] = 1 / slots + (1 - 1 / slots) * np.c_[list(_WORKER_KNOWS)], np.c_[list(_EXPERT_HITS)]
-        self._log_odds = np.log(hits / (1 - hits))
-        self._workers = {axes: _Effect.of(axes, variance, shape) for axes, variance in _WORKER_EFFECTS.items()}
-        self._expert = [_Effect.of(axes, variance, shape) for axes, variance in _EXPERT_EFFECTS.items()]
-        self._shares = shares
+
+        def effects(names: tuple[str, ...], variances: tuple[float, ...]) -> dict[str, _Effect]:
+            return {
+                name: _Effect(
+                    np.zeros([size if axis in name else 1 for axis, size in zip("wdc", shape, strict=True)]),
+                    variance,
+                    self.skill_loadings if name == _SKILL else np.ones((1, 1)),
+                )
+                for name, variance in zip(names, variances, strict=True)
+            }
+
+        self._worker_effects = effects(_WORKER_EFFECTS, settings.worker_variances)
+        self._expert_effects = effects(_EXPERT_EFFECTS, settings.expert_variances)
+        accuracy = np.empty((workers + 1, *shape[1:]))
+        accuracy[:-1] = 1 / slots + (1 - 1 / slots) * np.array(settings.worker_knowledge)[:, None]
+        accuracy[-1] = np.array(settings.expert_accuracy)[:, None]
+        self._log_odds = np.log(accuracy / (1 - accuracy))
+        self._difficulty_shares = shares
         self._prior: Floats = np.outer(shares, np.full(slots, 1 / slots))
-        self._slip: Floats = np.tile((1 - np.eye(slots)) / (slots - 1), (workers + 1, 1, 1))
-        self._trust: Floats = np.full(workers + 1, _TRUST)
-        self._scores, self._tilt = np.zeros_like(self.index.levels), np.ones_like(self.index.levels)
-        self.precision: Floats = np.full(workers, 1 / _WORKER_EFFECTS["w"])  # of each worker's skill
-        self.tables = self._tables(self._log_odds)
-        self._foreseen = self._errors = 0.0
+        self._confusion: Floats = np.tile((1 - np.eye(slots)) / (slots - 1), (workers + 1, 1, 1))
+        self._confidence_slopes: Floats = np.full(workers + 1, settings.confidence_slope, float)
+        self._scores, self._confidence_odds = np.zeros_like(self.index.levels), np.ones_like(self.index.levels)
+        self._prior_skill_variance = self._worker_effects[_SKILL].variance
+        self.skill_precision: Floats = np.full(workers, 1 / self._prior_skill_variance)
+        self.parameters = self._parameters(self._log_odds)
+        self._predicted_errors = self._found_errors = 0.0
 
-    def learn(self, task: Ints, worker: Ints, label: Ints, confidence: Floats, shuffled: Ints) -> None:
-        """Take the columns of all answers so far, and refit from the last fit, for longer the more of them are new."""
-        before = len(self.index), len(self.index.checked)
-        if len(task) == before[0]:
+    def fit(self, task: Ints, worker: Ints, label: Ints, confidence: Floats, shuffled: Ints) -> None:
+        """Take the columns of all answers so far. It starts from the last fit, and works longer if more are new."""
+        settings, index = self._settings, self.index
+        answers_before, checked_before = len(index), len(index.checked)
+        if len(task) == answers_before:
             return
-        self.index.add(task, worker, label, confidence)
-        if before[0]:
-            self._score(self.index.checked[before[1] :])
-        new = max(1 - before[0] / len(task), 1 - before[1] / len(self.index.checked) if before[1] else 0)
-        sample, confident = Sample.of(self.index, shuffled), self._rank_confidences()
-        iterations = max(3, round(_ITERATIONS * new))
-        for iteration in range(iterations):
-            self._tilt[confident] = np.exp(self._trust[confident, None] * self._scores[confident])
-            pull = self._improve(sample)
-            if self.index.slots > 2 and (iterations - 1 - iteration) % 5 == 0:
-                self._slip = _slips(pull.slips)
+        index.add(task, worker, label, confidence)
+        if answers_before:
+            self._measure_optimism(index.checked[checked_before:])
+        new = max(1 - answers_before / len(task), 1 - checked_before / len(index.checked) if checked_before else 0)
+        training, confident = TrainingSet.of(index, shuffled, settings), self._score_confidences()
+        for remaining in reversed(range(max(settings.min_iterations, round(settings.iterations * new)))):
+            slopes = self._confidence_slopes[confident, None]
+            self._confidence_odds[confident] = np.exp(slopes * self._scores[confident])
+            found = self._iterate(training)
+            if index.slots > 2 and remaining % _CONFUSION_EVERY == 0:
+                self._confusion = _shrunk_confusion(found.confusion_counts, settings)
 
-        skill, (fitted, trusted) = self._workers["w"], pull.information[:, :-1].clip(0)
-        known = (fitted / (fitted + 1 / skill.variance)).sum()  # how many workers' worth of skill has been seen
-        skill.variance = ((skill.values**2).sum() + 4 * _WORKER_EFFECTS["w"]) / (known + 4)
-        self.precision = trusted + 1 / skill.variance
-        doubt = np.append(1 / self.precision, 0)[:, None, None] * skill.loads**2
-        self.tables = self._tables(self._log_odds / np.sqrt(1 + _CAUTION * doubt))
+        skill, (fitted, trusted) = self._worker_effects[_SKILL], found.skill_information[:, :-1].clip(0)
+        freedom, weight = (fitted / (fitted + 1 / skill.variance)).sum(), settings.skill_variance_weight
+        skill.variance = ((skill.values**2).sum() + weight * self._prior_skill_variance) / (freedom + weight)
+        self.skill_precision = trusted + 1 / skill.variance
+        variance = np.append(1 / self.skill_precision, 0)[:, None, None] * skill.loadings**2
+        self.parameters = self._parameters(self._log_odds / np.sqrt(1 + settings.caution * variance))
 
-    def states(self, tasks: Ints) -> Floats:
-        return inference.states(self.tables, self.index.cards(tasks))
+    def posterior(self, answers: TaskAnswers) -> Floats:
+        return posterior(self.parameters, answers)
 
-    def verdicts(self, states: Floats) -> Floats:
-        """The chance of each slot being the expert's, as [task, slot]."""
-        hit, slots = self.tables.hit[-1][:, :, None], self.index.slots
-        says = hit * np.eye(slots) + (1 - hit) * self.tables.slip[-1].T
-        return np.asarray(states.reshape(-1, hit.size) @ says.reshape(-1, slots))
+    def expert_chances(self, posterior: Floats) -> Floats:
+        """The chance that the expert would name each slot, as [task, slot]."""
+        accuracy, slots = self.parameters.accuracy[-1][:, :, None], self.index.slots
+        says = accuracy * np.eye(slots) + (1 - accuracy) * self.parameters.confusion[-1].T
+        return np.asarray(posterior.reshape(-1, accuracy.size) @ says.reshape(-1, slots))
 
-    def guesses(self, tasks: Ints, *, before_expert: bool = False) -> Guesses:
-        first = kinds = np.arange(len(tasks))
+    def predict(self, tasks: Ints, *, before_expert: bool = False) -> Predictions:
+        first = groups = np.arange(len(tasks))
         if not before_expert:
-            _, first, kinds = np.unique(self.index.pattern[tasks], return_index=True, return_inverse=True)
-        cards = self.index.cards(tasks[first], before_expert=before_expert)
-        states = inference.states(self.tables, cards)
-        verdicts = self.verdicts(states) * self.supported(cards, states)
-        labels = self.index.labels(tasks, verdicts.argmax(1)[kinds])
-        return Guesses(labels, 1 - verdicts.max(1)[kinds], cards.agreement[kinds])
+            _, first, groups = np.unique(self.index.pattern[tasks], return_index=True, return_inverse=True)
+        answers = self.index.answers(tasks[first], before_expert=before_expert)
+        states = self.posterior(answers)
+        chances = self.expert_chances(states) * self.supported(answers, states)
+        labels = self.index.labels(tasks, chances.argmax(1)[groups])
+        return Predictions(labels, 1 - chances.max(1)[groups], answers.agreement[groups])
 
-    def supported(self, cards: Cards, states: Floats) -> Flags:
-        """Which slots the tasks' own answers speak for, with the class prior left out, as [task, slot].
+    def supported(self, answers: TaskAnswers, posterior: Floats) -> Flags:
+        """Which slots the tasks' own answers favour, without the class prior, as [task, slot].
 
-        Some worker must have named the slot, unless the answers point to it more than to any other, as those of a
-        worker who swaps two labels do.
+        Some worker must have named the slot, unless the answers favour it above all others. That happens with a worker
+        who swaps two labels.
         """
-        support = np.einsum("tda,da->ta", states, self.levelling)
-        named = np.zeros((len(states), self.index.slots + 1), bool)  # skips go in the last column
-        named[cards.owners, cards.slot] = True
+        support = np.einsum("tda,da->ta", posterior, self.balancing_weights)
+        named = np.zeros((len(posterior), self.index.slots + 1), bool)  # skips go in the last column
+        named[answers.owners, answers.slot] = True
         named = named[:, :-1]
         implied = (support == support.max(1, keepdims=True)) & named.any(1, keepdims=True) & (not self.index.folded)
         return np.asarray((named & (support > support.mean(1, keepdims=True))) | implied)
 
     @property
-    def levelling(self) -> Floats:
-        """Weights on a task's states, whose sum for a class ranks it as if all classes were equally common.
+    def balancing_weights(self) -> Floats:
+        """Weights on a posterior. Its weighted sum for a class ranks that class as if all were equally common.
 
         They are negative for a difficulty at which the expert tends to differ from the apparent class.
         """
-        prior, hit = self.tables.prior, self.tables.hit[-1].mean(1, keepdims=True)
-        return np.asarray((hit - (1 - hit) / (self.index.slots - 1)) * prior.sum(1, keepdims=True) / prior)
+        prior, accuracy = self.parameters.prior, self.parameters.accuracy[-1].mean(1, keepdims=True)
+        return np.asarray((accuracy - (1 - accuracy) / (self.index.slots - 1)) * prior.sum(1, keepdims=True) / prior)
 
     @property
-    def agreement(self) -> Floats:
+    def expert_agreement(self) -> Floats:
         """Each worker's chance of agreeing with the expert, as [worker, difficulty, class]."""
-        _, hit, slip, _ = self.tables
-        same_slip = np.einsum("wla,la->wa", slip[:-1], slip[-1])[:, None]
-        return np.asarray(hit[:-1] * hit[-1] + (1 - hit[:-1]) * (1 - hit[-1]) * same_slip)
+        _, accuracy, confusion, _ = self.parameters
+        same_mistake = np.einsum("wla,la->wa", confusion[:-1], confusion[-1])[:, None]
+        return np.asarray(accuracy[:-1] * accuracy[-1] + (1 - accuracy[:-1]) * (1 - accuracy[-1]) * same_mistake)
 
     @property
     def accuracies(self) -> Floats:
-        """The same, on a random task."""
-        return np.asarray((self.agreement * self.tables.prior).sum((1, 2)))
+        """Each worker's chance of agreeing with the expert on a random task."""
+        return np.asarray((self.expert_agreement * self.parameters.prior).sum((1, 2)))
 
     @property
     def optimism(self) -> float:
-        """How many times as often as foreseen the expert has disagreed with labels that looked safe."""
-        return (self._errors + _OPTIMISM_ERRORS) / (self._foreseen + _OPTIMISM_ERRORS)
+        """The errors that the expert found among labels that looked safe, over the errors that the model predicted."""
+        weight = self._settings.optimism_weight
+        return (self._found_errors + weight) / (self._predicted_errors + weight)
 
-    def _score(self, checked: Ints) -> None:
-        """Test the model on labels that it has not been fitted to. With many workers it flatters itself on the rest."""
-        cards = self.index.cards(checked)
-        verdicts = self.verdicts(inference.states(self.tables, self.index.cards(checked, before_expert=True)))
-        risk, wrong = 1 - verdicts.max(1), verdicts.argmax(1) != cards.slot[cards.worker == EXPERT]
-        self._foreseen = _MEMORY * self._foreseen + float(risk[risk < _LOOKS_SAFE].sum())
-        self._errors = _MEMORY * self._errors + float(wrong[risk < _LOOKS_SAFE].sum())
+    def _measure_optimism(self, checked: Ints) -> None:
+        """Test the model on labels that it has not been fitted to yet. With many workers, it overfits the others."""
+        answers, decay = self.index.answers(checked), self._settings.optimism_decay
+        chances = self.expert_chances(self.posterior(self.index.answers(checked, before_expert=True)))
+        risk, wrong = 1 - chances.max(1), chances.argmax(1) != answers.slot[answers.worker == EXPERT]
+        safe = risk < self._settings.optimism_risk
+        self._predicted_errors = decay * self._predicted_errors + float(risk[safe].sum())
+        self._found_errors = decay * self._found_errors + float(wrong[safe].sum())
 
-    def _tables(self, log_odds: Floats) -> Tables:
-        return Tables(self._prior, 1 / (1 + np.exp(-log_odds.clip(-9, 9))), self._slip, self._tilt)
+    def _parameters(self, log_odds: Floats) -> ModelParameters:
+        accuracy = 1 / (1 + np.exp(-log_odds.clip(-9, 9)))  # never 0 or 1, so that no answer is impossible
+        return ModelParameters(self._prior, accuracy, self._confusion, self._confidence_odds)
 
-    def _rank_confidences(self) -> Ints:
-        """Score each level by its rank among the worker's own, since a stated confidence is rarely a true chance."""
+    def _score_confidences(self) -> Ints:
+        """Score each level by its rank among the worker's own, since a stated confidence is rarely a true chance.
+
+        Returns the workers who state a confidence.
+        """
         confident = np.flatnonzero(self.index.levels[:, 1:].any(1))
         counts = self.index.levels[confident, 1:]
         rank = (counts.cumsum(1) - counts / 2 + 0.5) / (counts.sum(1, keepdims=True) + 1)
-        self._scores[confident, 1:] = np.log(rank / (1 - rank)) / 1.8
+        self._scores[confident, 1:] = np.log(rank / (1 - rank)) / _LOGISTIC_DEVIATION
         return confident
 
-    def _improve(self, sample: Sample) -> inference.Pull:
+    def _iterate(self, training: TrainingSet) -> Gradients:
         """One step of expectation-maximization, with Newton steps for the maximization."""
-        tables = self._tables(self._log_odds)
-        states = inference.states(tables, sample.cards)
-        pull = inference.pull(tables, sample.cards, states, sample.weights, self._scores, np.array(LOADS))
-        for effects, rows in (self._workers.values(), slice(-1)), (self._expert, slice(-1, None)):
-            for effect in effects:
-                effect.improve(self._log_odds[rows], pull.slope[rows], pull.curvature[rows])
-        gain = pull.tilt_slope - (self._trust - _TRUST) / _TRUST_VARIANCE
-        self._trust += (gain / (pull.tilt_curvature + 1 / _TRUST_VARIANCE)).clip(-0.5, 0.5)
+        settings, parameters = self._settings, self._parameters(self._log_odds)
+        states = posterior(parameters, training.answers)
+        loadings = self.skill_loadings.ravel()
+        found = gradients(parameters, training.answers, states, training.weights, self._scores, loadings)
+        for effects, rows in (self._worker_effects, slice(-1)), (self._expert_effects, slice(-1, None)):
+            for effect in effects.values():
+                effect.step(self._log_odds[rows], found.accuracy[rows], found.accuracy_curvature[rows])
+        slope = found.confidence - (self._confidence_slopes - settings.confidence_slope) / settings.confidence_variance
+        step = slope / (found.confidence_curvature + 1 / settings.confidence_variance)
+        self._confidence_slopes += step.clip(-0.5, 0.5)
+        self._prior = self._refitted_prior(states, training.weights[:, 0])
+        return found
 
-        net, gross = (
-            np.tensordot(weights, states, 1) for weights in (sample.weights[:, 0], sample.weights[:, 0].clip(0))
-        )
+    def _refitted_prior(self, states: Floats, weights: Floats) -> Floats:
+        settings, states = self._settings, states.reshape(len(states), self._prior.size)
+        net, gross = (np.dot(part, states).reshape(self._prior.shape) for part in (weights, weights.clip(0)))
+        # What the negative weights take away is put back as the current prior has it. No count may fall to zero.
         counts = np.maximum(net + (gross.sum() - net.sum()) * self._prior, 0.1 * gross)
-        shares = _normalized(counts.sum(1) + _SHARE_TASKS * self._shares)
-        classes = _normalized(counts.sum(0) + _CLASS_TASKS)
-        counts += _STATE_TASKS * len(classes) * np.outer(shares, classes)
-        self._prior = shares[:, None] * _normalized(counts, 1)
-        return pull
+        shares = _normalized(counts.sum(1) + settings.difficulty_weight * self._difficulty_shares)
+        classes = _normalized(counts.sum(0) + settings.class_weight)
+        counts += settings.independence_weight * len(classes) * np.outer(shares, classes)
+        return shares[:, None] * _normalized(counts, 1)
 
 
-def _slips(counts: Floats) -> Floats:
-    """Shrink each worker's confusions toward the pool's, scaled by the worker's taste for each answer."""
-    slots = counts.shape[1]
-    popular = _normalized((counts.sum((0, 2)) + 3)[:, None] * (1 - np.eye(slots)))
+def _shrunk_confusion(counts: Floats, settings: ModelSettings) -> Floats:
+    """Shrink each worker's confusion toward that of all workers, scaled by the worker's bias toward each answer."""
+    slots, weight = counts.shape[1], settings.label_bias_weight
+    popular = _normalized((counts.sum((0, 2)) + weight)[:, None] * (1 - np.eye(slots)))
     pooled = _normalized(counts.sum(0) + slots * popular)
-    taste = (counts.sum(2) + 3) / (counts.sum(1) @ pooled.T + 3)
-    return _normalized(counts + 2 * slots * _normalized(pooled * taste[:, :, None], 1), 1)
+    bias = (counts.sum(2) + weight) / (counts.sum(1) @ pooled.T + weight)
+    return _normalized(counts + settings.confusion_weight * slots * _normalized(pooled * bias[:, :, None], 1), 1)
 
 
 def _normalized(counts: Floats, axis: int = 0) -> Floats:

@@ -30,7 +30,7 @@ class Votes(NamedTuple):
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
 
-class Candidates(NamedTuple):
+class CandidateLabels(NamedTuple):
     """The classes that each task may have, most voted first, as `starts[t]:starts[t + 1]`, and their vote shares."""
 
     starts: Ints
@@ -38,7 +38,7 @@ class Candidates(NamedTuple):
     share: Floats
 
     @classmethod
-    def of(cls, votes: Votes, most: int) -> "Candidates":
+    def of(cls, votes: Votes, most: int) -> "CandidateLabels":
         """All classes, if there are at most `most`; else that many of those with votes. None without any vote."""
         return cls(*_candidates(votes.starts, votes.label, votes.labels, most))
 
@@ -51,7 +51,7 @@ class Consensus(NamedTuple):
     compared: Ints  # per worker: answers to tasks that someone else answered too. No other says how good they are
 
     @classmethod
-    def of(cls, votes: Votes, candidates: Candidates, chances: Floats, prior: Floats | None = None) -> "Consensus":
+    def of(cls, votes: Votes, candidates: CandidateLabels, chances: Floats, prior: Floats | None = None) -> "Consensus":
         """`prior` holds the weights of the classes that went into `chances`, if any did."""
         labels, confidences, tied, right, compared = _best(
             votes, candidates, chances, np.ones(votes.labels) if prior is None else prior
@@ -61,7 +61,7 @@ class Consensus(NamedTuple):
 
 def majority_vote(votes: Votes) -> Consensus:
     """The most voted label. A worker's accuracy is their share of answers that agree with it, a tie counting half."""
-    candidates = Candidates.of(votes, 2)
+    candidates = CandidateLabels.of(votes, 2)
     consensus, task = Consensus.of(votes, candidates, candidates.share), votes.task
     credit = np.where(consensus.tied[task], 0.5, votes.label == consensus.labels[task])
     right = np.bincount(votes.worker, credit * (np.diff(votes.starts) > 1)[task], votes.workers)
@@ -115,7 +115,7 @@ def _candidates(starts: Ints, label: Ints, labels: int, most: int) -> tuple[Ints
 
 @compiled
 def _best(
-    votes: Votes, candidates: Candidates, chances: Floats, prior: Floats
+    votes: Votes, candidates: CandidateLabels, chances: Floats, prior: Floats
 ) -> tuple[Ints, Floats, Flags, Floats, Ints]:
     """The likeliest class that a task's answers allow.
 

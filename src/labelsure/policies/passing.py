@@ -7,7 +7,7 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Purpose
-from labelsure.policies.view import Answers
+from labelsure.policies.view import AnswerLog
 
 ON_SCREEN = 2  # the first requests of a queue, which its worker may be looking at
 MOST_AT_ONCE = 20
@@ -18,7 +18,7 @@ class OpenRound(NamedTuple):
     """A round that is still being answered."""
 
     number: int
-    requests: Answers  # of all rounds; a request's id is its row
+    requests: AnswerLog  # of all rounds; a request's id is its row
     prices: Ints  # per worker, in money units
     can_take: Callable[[Ints, Ints], Flags]  # per pair of task and worker: whether it is allowed, and not asked yet
 
@@ -30,7 +30,7 @@ class Skill(NamedTuple):
     at_best: Floats
 
     @classmethod
-    def of(cls, accuracies: Floats, answers: Answers) -> "Skill":
+    def of(cls, accuracies: Floats, answers: AnswerLog) -> "Skill":
         """An accuracy of NaN is unknown, and is taken to be the mean of the others."""
         own = answers.worker != EXPERT
         given = np.bincount(answers.worker[own], minlength=len(accuracies))

@@ -12,7 +12,7 @@ from labelsure.assurance.audit import Plan
 from labelsure.job.target import Target
 
 
-class Answers(NamedTuple):
+class AnswerLog(NamedTuple):
     """One row per request, oldest first. A policy sees no open request, and a row that it has seen never changes."""
 
     task: Ints
@@ -73,7 +73,7 @@ class View:
     slow_expert: bool
     budget_left: float
 
-    answers: Answers
+    answers: AnswerLog
     expert_labels: Ints  # per task: a label, SKIPPED or UNASKED
     undecided: Flags  # per task: neither released nor given to the expert
 

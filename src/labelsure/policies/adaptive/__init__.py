@@ -1,5 +1,6 @@
-"""The default router. `docs/architecture.md` describes it; whatever it decides, the engine keeps the promise."""
+"""The default router. `docs/router.md` describes it; whatever it decides, the engine keeps the promise."""
 
 from labelsure.policies.adaptive.router import Adaptive
+from labelsure.policies.adaptive.settings import RouterSettings
 
-__all__ = ["Adaptive"]
+__all__ = ["Adaptive", "RouterSettings"]

@@ -4,7 +4,7 @@ One number, the price of an expected error, decides. A task whose best label has
 `min(expert, audit rate * expert + error price * r)` to finish. An answer is bought if that lowers the expected cost,
 looking several answers ahead, since one alone often cannot change the label. Many error prices share one tree.
 
-A label that the answers speak against, and only the class prior for, cannot be released at any price.
+A label cannot be released at any price if only the class prior favours it, and the task's own answers do not.
 """
 
 from typing import NamedTuple
@@ -13,139 +13,155 @@ import numpy as np
 
 from labelsure.arrays import Floats, Ints
 from labelsure.compiled import compiled
-from labelsure.models.cards import AGREED, DISPUTED
+from labelsure.models.answer_index import AGREED, DISPUTED
 
 RELEASE, LEAVE = -2, -1  # actions, besides a worker's code
-# What is expected of a plan: its cost, its wrong releases, its tasks for the expert, and the surcharges in its cost.
+# What is expected of a route: its cost, its wrong releases, its tasks for the expert, and the surcharges in its cost.
 COST, ERRORS, LEFT, SURCHARGES = range(4)
 
-_DEPTH = 5  # answers
-_NODES = 400
 _CLASSES = 4  # that a task's further answers may name
-_NEGLIGIBLE = 0.01  # a branch with less than this share of the task's risk is not followed
-_UNSUPPORTED_RISK = 0.1  # the least that a label which cannot be released counts as, in choosing branches to follow
 
 
-class Terms(NamedTuple):
-    hit: Floats  # as in the model's tables
-    slip: Floats
-    levelling: Floats  # [difficulty, class]: as in the model
+class SearchInputs(NamedTuple):
+    accuracy: Floats  # as in the model's parameters
+    confusion: Floats
+    balancing_weights: Floats
     surcharges: Floats  # [agreement, label]: added to the price of an error in such a release
     prices: Floats
     expert_price: float
     audit_rate: float
-    expert_answers: float  # the chance that the expert gives a label; a skip is a strike too
+    expert_answer_rate: float  # the chance that the expert gives a label; a skip is a strike too
     error_prices: Floats  # rising
     usual_error_price: float  # to put the workers in order
+    depth: int  # this and the rest are explained in `RouterSettings`
+    nodes: int
+    min_branch_risk: float
+    unsupported_risk: float
+    third_class_odds: float
+    price_offset: float
 
 
 class _Tree(NamedTuple):
-    states: Floats  # [node, state]
+    posterior: Floats  # [node, state]
     reached: Floats  # the chance of getting to the node
     risk: Floats
     surcharge: Floats  # on the best label; infinite if that cannot be released
     agreement: Ints
     depth: Ints
     parent: Ints
-    branches: Ints  # one for each class in the running, and a last that stands for any other answer
-    onward: Floats  # [node, expectation, error price]: of buying another answer there
+    branches: Ints  # one for each likely class, and a last that stands for any other answer
+    if_bought: Floats  # [node, expectation, error price]: of buying another answer there
 
 
 @compiled
 def look_ahead(
-    states: Floats, agreement: Ints, exposures: Floats, starts: Ints, candidates: Ints, terms: Terms
+    posterior: Floats, agreement: Ints, exposures: Floats, starts: Ints, eligible: Ints, inputs: SearchInputs
 ) -> tuple[Floats, Ints]:
-    """Plan each task, given its states' chances, its answers' agreement and `candidates[starts[i]:starts[i + 1]]`.
+    """Plan each task, given its posterior, agreement, exposure and workers, `eligible[starts[i]:starts[i + 1]]`.
 
     Returns [task, expectation, error price], and the first action as [task, error price].
     """
-    lanes, width = len(terms.error_prices), states.shape[1] * min(states.shape[2], _CLASSES + 1)
-    expected, actions = np.empty((len(states), 4, lanes)), np.empty((len(states), lanes), np.int32)
+    columns, width = len(inputs.error_prices), posterior.shape[1] * min(posterior.shape[2], _CLASSES + 1)
+    expected, actions = np.empty((len(posterior), 4, columns)), np.empty((len(posterior), columns), np.int32)
     tree = _Tree(
-        np.empty((_NODES, width)),
-        np.ones(_NODES),
-        np.empty(_NODES),
-        np.empty(_NODES),
-        np.empty(_NODES, np.int64),
-        np.zeros(_NODES, np.int64),
-        np.empty(_NODES, np.int64),
-        np.empty(_NODES, np.int64),
-        np.empty((_NODES, 4, lanes)),
+        np.empty((inputs.nodes, width)),
+        np.ones(inputs.nodes),
+        np.empty(inputs.nodes),
+        np.empty(inputs.nodes),
+        np.empty(inputs.nodes, np.int64),
+        np.zeros(inputs.nodes, np.int64),
+        np.empty(inputs.nodes, np.int64),
+        np.empty(inputs.nodes, np.int64),
+        np.empty((inputs.nodes, 4, columns)),
     )
-    levelling = np.empty(width)
-    for i in range(len(states)):
-        workers = candidates[starts[i] : starts[i + 1]]
-        says, top, tree.branches[0] = _focus(states[i], workers, terms, tree.states[0], levelling)
+    balancing = np.empty(width)
+    for i in range(len(posterior)):
+        workers = eligible[starts[i] : starts[i + 1]]
+        likelihood, top, tree.branches[0] = _likeliest_classes(
+            posterior[i], workers, inputs, tree.posterior[0], balancing
+        )
         tree.agreement[0], exposure = agreement[i], exposures[i]
-        queues = _queues(tree.states[0], says, tree.branches[0], workers, exposure, terms)
-        for q in range(len(queues)):
-            size = _grow(tree, says, top, levelling, queues[q], workers, exposure, terms)
-            for node in range(size - 1, -1, -1):
-                for lane in range(lanes):
+        orders = _worker_orders(tree.posterior[0], likelihood, tree.branches[0], workers, exposure, inputs)
+        for q in range(len(orders)):
+            size = _grow(tree, likelihood, top, balancing, orders[q], workers, exposure, inputs)
+            for node in range(size - 1, -1, -1):  # backward induction: children come after their parents
+                for column in range(columns):
                     reached, risk = tree.reached[node], tree.risk[node] * exposure
                     extra = reached * risk * tree.surcharge[node]
                     cost = (
-                        reached * (terms.audit_rate * exposure * terms.expert_price + terms.error_prices[lane] * risk)
+                        reached
+                        * (inputs.audit_rate * exposure * inputs.expert_price + inputs.error_prices[column] * risk)
                         + extra
                     )
                     errors, left, action = reached * risk, 0.0, RELEASE
-                    if not cost <= reached * terms.expert_price:  # also if it is NaN, for a node that is never reached
-                        cost, errors, left, extra, action = reached * terms.expert_price, 0.0, reached, 0.0, LEAVE
-                    if tree.onward[node, COST, lane] < cost * (1 - 1e-9):
-                        cost, errors = tree.onward[node, COST, lane], tree.onward[node, ERRORS, lane]
-                        left, extra = tree.onward[node, LEFT, lane], tree.onward[node, SURCHARGES, lane]
-                        action = workers[queues[q, 0]]
+                    if not cost <= reached * inputs.expert_price:  # also if it is NaN, for a node that is never reached
+                        cost, errors, left, extra, action = reached * inputs.expert_price, 0.0, reached, 0.0, LEAVE
+                    if tree.if_bought[node, COST, column] < cost * (1 - 1e-9):
+                        cost, errors = tree.if_bought[node, COST, column], tree.if_bought[node, ERRORS, column]
+                        left, extra = tree.if_bought[node, LEFT, column], tree.if_bought[node, SURCHARGES, column]
+                        action = workers[orders[q, 0]]
                     if node:
-                        tree.onward[tree.parent[node], COST, lane] += cost
-                        tree.onward[tree.parent[node], ERRORS, lane] += errors
-                        tree.onward[tree.parent[node], LEFT, lane] += left
-                        tree.onward[tree.parent[node], SURCHARGES, lane] += extra
-                    elif q == 0 or cost < expected[i, COST, lane]:
-                        expected[i, COST, lane], expected[i, ERRORS, lane] = cost, errors
-                        expected[i, LEFT, lane], expected[i, SURCHARGES, lane], actions[i, lane] = left, extra, action
+                        tree.if_bought[tree.parent[node], COST, column] += cost
+                        tree.if_bought[tree.parent[node], ERRORS, column] += errors
+                        tree.if_bought[tree.parent[node], LEFT, column] += left
+                        tree.if_bought[tree.parent[node], SURCHARGES, column] += extra
+                    elif q == 0 or cost < expected[i, COST, column]:
+                        expected[i, COST, column], expected[i, ERRORS, column] = cost, errors
+                        expected[i, LEFT, column], expected[i, SURCHARGES, column], actions[i, column] = (
+                            left,
+                            extra,
+                            action,
+                        )
     return expected, actions
 
 
 @compiled
-def _focus(states: Floats, workers: Ints, terms: Terms, root: Floats, levelling: Floats) -> tuple[Floats, Ints, int]:
+def _likeliest_classes(
+    posterior: Floats, workers: Ints, inputs: SearchInputs, root: Floats, balancing: Floats
+) -> tuple[Floats, Ints, int]:
     """Keep the likeliest classes, and let one more stand for the rest.
 
-    Fills `root` and `levelling` for those states. Returns [worker, answer, state] with the expert last, the classes,
-    and the root's number of branches.
+    Fills `root` and `balancing` for those states. Returns the likelihood as [worker, answer, state] with the expert
+    last, the classes, and the root's number of branches.
     """
-    difficulties, classes = states.shape
+    difficulties, classes = posterior.shape
     kept, answers, branches = min(classes, _CLASSES + 1), min(classes, _CLASSES), min(classes, 3)
     mass, top, last = np.zeros(classes), np.zeros(kept, np.int64), 0.0
     for d in range(difficulties):
         for a in range(classes):
-            mass[a] += states[d, a]
+            mass[a] += posterior[d, a]
     for k in range(kept):
         for a in range(classes):
             top[k] = a if mass[a] > mass[top[k]] else top[k]
-        branches += k == 3 and last > 3 * mass[top[k]]  # the third class is in the running too
+        branches += k == 3 and last > inputs.third_class_odds * mass[top[k]]  # the third class gets its own branch
         last, mass[top[k]] = mass[top[k]], -1
-    says = np.empty((len(workers) + 1, answers, len(root)))
+    likelihood = np.empty((len(workers) + 1, answers, len(root)))
     for d in range(difficulties):
         for k in range(kept):
-            root[d * kept + k], levelling[d * kept + k] = states[d, top[k]], terms.levelling[d, top[k]]
-            for c in range(len(says)):
-                worker = workers[c] if c < len(workers) else len(terms.hit) - 1
-                hit = terms.hit[worker, d, top[k]]
+            root[d * kept + k], balancing[d * kept + k] = posterior[d, top[k]], inputs.balancing_weights[d, top[k]]
+            for c in range(len(likelihood)):
+                worker = workers[c] if c < len(workers) else len(inputs.accuracy) - 1
+                accuracy = inputs.accuracy[worker, d, top[k]]
                 for said in range(answers):
-                    slip = terms.slip[worker, top[said], top[k]]
-                    says[c, said, d * kept + k] = hit if said == k else (1 - hit) * slip
+                    confusion = inputs.confusion[worker, top[said], top[k]]
+                    likelihood[c, said, d * kept + k] = accuracy if said == k else (1 - accuracy) * confusion
         rest = d * kept + kept - 1
-        levelled = root[rest] * levelling[rest]
+        balanced = root[rest] * balancing[rest]
         for a in range(classes):
-            root[rest] += states[d, a] * (mass[a] >= 0)
-            levelled += states[d, a] * (mass[a] >= 0) * terms.levelling[d, a]
-        levelling[rest] = levelled / (root[rest] + 1e-300)
-    return says, top, branches
+            root[rest] += posterior[d, a] * (mass[a] >= 0)
+            balanced += posterior[d, a] * (mass[a] >= 0) * inputs.balancing_weights[d, a]
+        balancing[rest] = balanced / (root[rest] + 1e-300)
+    return likelihood, top, branches
 
 
 @compiled
-def _queues(root: Floats, says: Floats, answers: int, workers: Ints, exposure: float, terms: Terms) -> Ints:
-    """The orders worth trying: best value first, most useful first, and the best value before the most useful."""
+def _worker_orders(
+    root: Floats, likelihood: Floats, answers: int, workers: Ints, exposure: float, inputs: SearchInputs
+) -> Ints:
+    """The orders in which workers are tried, without repeats.
+
+    They are: by gain for the price; by gain less the price; and the first of the one, followed by the other.
+    """
     count = len(workers)
     merit = np.empty((3, count))
     for c in range(count):
@@ -153,78 +169,85 @@ def _queues(root: Floats, says: Floats, answers: int, workers: Ints, exposure: f
         for said in range(answers):
             chance = before = squares = 0.0
             for s in range(len(root)):
-                chance += root[s] * says[c, said, s]
-                before += root[s] * says[count, said, s]
-            for verdict in range(answers):
+                chance += root[s] * likelihood[c, said, s]
+                before += root[s] * likelihood[count, said, s]
+            for label in range(answers):
                 both = 0.0
                 for s in range(len(root)):
-                    both += root[s] * says[c, said, s] * says[count, verdict, s]
+                    both += root[s] * likelihood[c, said, s] * likelihood[count, label, s]
                 squares += both * both
             gain += (chance if said < answers - 1 else rest) * squares / (chance * chance) - before * before
             rest -= chance
-        gain, price = max(gain, 1e-12), terms.prices[workers[c]] / terms.expert_price
-        profit = gain * exposure * terms.usual_error_price / terms.expert_price - price
+        gain, price = max(gain, 1e-12), inputs.prices[workers[c]] / inputs.expert_price
+        profit = gain * exposure * inputs.usual_error_price / inputs.expert_price - price
         merit[0, c] = gain / (price + 1e-9)
-        merit[1, c] = merit[2, c] = 1e6 * max(profit, 0.0) + gain / (price + 0.02)
+        merit[1, c] = merit[2, c] = 1e6 * max(profit, 0.0) + gain / (price + inputs.price_offset)
 
-    queues, kept = np.zeros((3, min(count, _DEPTH)), np.int64), 0
+    orders, kept = np.zeros((3, min(count, inputs.depth)), np.int64), 0
     for kind in range(3):
         if kind == 2 and count:
-            merit[2, queues[0, 0]] = np.inf
-        for place in range(queues.shape[1]):
+            merit[2, orders[0, 0]] = np.inf
+        for place in range(orders.shape[1]):
             best = 0
             for c in range(count):
                 best = c if merit[kind, c] > merit[kind, best] else best
-            queues[kept, place], merit[kind, best] = best, -1
+            orders[kept, place], merit[kind, best] = best, -1
         new = True
         for other in range(kept):
             differs = False
-            for place in range(queues.shape[1]):
-                differs |= queues[other, place] != queues[kept, place]
+            for place in range(orders.shape[1]):
+                differs |= orders[other, place] != orders[kept, place]
             new &= differs
         kept += new
-    return queues[:kept]
+    return orders[:kept]
 
 
 @compiled
 def _grow(
-    tree: _Tree, says: Floats, top: Ints, levelling: Floats, queue: Ints, workers: Ints, exposure: float, terms: Terms
+    tree: _Tree,
+    likelihood: Floats,
+    top: Ints,
+    balancing: Floats,
+    order: Ints,
+    workers: Ints,
+    exposure: float,
+    inputs: SearchInputs,
 ) -> int:
-    """Branch on the answers of the workers in `queue`, and return the number of nodes."""
-    states, reached, risk, surcharge, agreement, depth, parent, branches, onward = tree
-    answers, width = says.shape[1:]
+    """Branch on the answers of the workers in `order`, and return the number of nodes."""
+    posterior, reached, risk, surcharge, agreement, depth, parent, branches, if_bought = tree
+    answers, width = likelihood.shape[1:]
     size, node = 1, 0
     while node < size:
         right, best = 0.0, 0
-        for verdict in range(answers):
+        for label in range(answers):
             chance = 0.0
             for s in range(width):
-                chance += states[node, s] * says[-1, verdict, s]
+                chance += posterior[node, s] * likelihood[-1, label, s]
             if chance > right:
-                right, best = chance, verdict
-        risk[node] = 1 - right * terms.expert_answers
+                right, best = chance, label
+        risk[node] = 1 - right * inputs.expert_answer_rate
         own = total = 0.0
         for s in range(width):
-            total += states[node, s] * levelling[s]
+            total += posterior[node, s] * balancing[s]
         for s in range(best, width, len(top)):
-            own += states[node, s] * levelling[s]
-        supported = own * terms.levelling.shape[1] > total
-        surcharge[node] = terms.surcharges[agreement[node], top[best]] if supported else np.inf
-        price = terms.prices[workers[queue[depth[node]]]] if depth[node] < len(queue) else np.inf
-        worth = price < min(terms.expert_price, (terms.error_prices[-1] + surcharge[node]) * risk[node] * exposure)
-        stake = risk[node] if supported else max(risk[node], _UNSUPPORTED_RISK)
-        worth &= reached[node] * stake > _NEGLIGIBLE * risk[0] and size + answers <= _NODES
-        for lane in range(onward.shape[2]):
-            onward[node, COST, lane] = reached[node] * price if worth else np.inf
-            onward[node, ERRORS, lane] = onward[node, LEFT, lane] = onward[node, SURCHARGES, lane] = 0.0
+            own += posterior[node, s] * balancing[s]
+        supported = own * inputs.balancing_weights.shape[1] > total
+        surcharge[node] = inputs.surcharges[agreement[node], top[best]] if supported else np.inf
+        price = inputs.prices[workers[order[depth[node]]]] if depth[node] < len(order) else np.inf
+        worth = price < min(inputs.expert_price, (inputs.error_prices[-1] + surcharge[node]) * risk[node] * exposure)
+        stake = risk[node] if supported else max(risk[node], inputs.unsupported_risk)
+        worth &= reached[node] * stake > inputs.min_branch_risk * risk[0] and size + answers <= inputs.nodes
+        for column in range(if_bought.shape[2]):
+            if_bought[node, COST, column] = reached[node] * price if worth else np.inf
+            if_bought[node, ERRORS, column] = if_bought[node, LEFT, column] = if_bought[node, SURCHARGES, column] = 0.0
         rest = 1.0
         for said in range(branches[node] if worth else 0):
             chance, other = 0.0, said == branches[node] - 1
             for s in range(width):
-                states[size, s] = states[node, s] * says[queue[depth[node]], said, s]
-                chance += states[size, s]
+                posterior[size, s] = posterior[node, s] * likelihood[order[depth[node]], said, s]
+                chance += posterior[size, s]
             for s in range(width):
-                states[size, s] /= chance
+                posterior[size, s] /= chance
             reached[size] = reached[node] * (max(rest, 0.0) if other else chance)
             branches[size] = min(branches[node] + other, answers)
             agreement[size] = max(agreement[node], AGREED if said == best else DISPUTED)

@@ -1,130 +1,140 @@
-"""Plans for many tasks at once. Tasks with the same answers and the same workers share one."""
+"""Routes for many tasks at once. Tasks with the same answers, workers and rows form a group, which shares a route."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.models import DifficultyModel
-from labelsure.models.cards import AGREEMENTS, Cards
-from labelsure.models.inference import states as infer_states
+from labelsure.models.answer_index import AGREEMENTS, TaskAnswers
 from labelsure.policies.adaptive.auditing import AuditRates
-from labelsure.policies.adaptive.candidates import Candidates
-from labelsure.policies.adaptive.lookahead import COST, LEAVE, LEFT, RELEASE, Terms, look_ahead
+from labelsure.policies.adaptive.eligibility import EligibleWorkers
+from labelsure.policies.adaptive.knowledge import Knowledge
+from labelsure.policies.adaptive.lookahead import COST, LEAVE, LEFT, RELEASE, SearchInputs, look_ahead
 from labelsure.policies.view import View
 
-_SHORTLIST = 12  # of the workers who can take every task
-_AT_ONCE = 20_000  # bounds the memory for the tasks' states
+_AT_ONCE = 20_000  # tasks; bounds the memory for their posteriors
 
 
-class Plans(NamedTuple):
+class Routes(NamedTuple):
     """Per task. `expected` and `actions` are those of `look_ahead`."""
 
     expected: Floats
     actions: Ints
     slot: Ints  # the best label now
-    risk: Floats  # that the expert would disagree with it
-    supported: Flags  # by the task's own answers, without which it cannot be released
+    risk: Floats  # the chance that the expert would give another
+    supported: Flags  # by the task's own answers; otherwise the label cannot be released
     agreement: Ints
     exposure: Floats
+    unanswered: Flags
+
+    @property
+    def weighted_risk(self) -> Floats:
+        """A release's chance of being a strike is this times the audit rate."""
+        return self.risk * self.exposure
 
 
 class Planner:
-    def __init__(self, view: View, model: DifficultyModel, reach: NDArray[np.uint64], error_price: float) -> None:
-        """`reach` is equal for tasks with the same workers and rows; `error_price` need only be near the true one."""
-        self.view, self.model, self._reach, self.error_price = view, model, reach, error_price
-        self.accuracies = model.accuracies
-        self.surcharges: Floats = np.zeros((len(AGREEMENTS), model.index.slots))  # as in `Terms`
-        given = model.index.levels.sum(1) + 1
-        answered = given / (given + model.index.skips)
-        self.prices = view.prices / answered[:-1]  # of a label, since skips are paid too
-        self.prices[answered[:-1] < 0.1] += view.expert_price  # or a free worker would be asked for ever
-        self._expert_answers = float(answered[-1])
+    def __init__(self, view: View, knowledge: Knowledge, error_price: float) -> None:
+        """`error_price` only puts workers in order, so it need not be exact."""
+        self.view, self.model, self.settings = view, knowledge.model, knowledge.settings
+        self.error_price, self._profiles = error_price, knowledge.profiles
+        index = self.model.index
+        self.accuracies = self.model.accuracies
+        self.surcharges: Floats = np.zeros((len(AGREEMENTS), index.slots))  # as in `SearchInputs`
+        given = index.levels.sum(1) + 1
+        answer_rates = given / (given + index.skips)
+        self.prices = view.prices / answer_rates[:-1]  # of a label, since skips are paid too
+        # Without this, a free worker who always skips would be asked for ever.
+        self.prices[answer_rates[:-1] < self.settings.min_answer_rate] += view.expert_price
+        self._expert_answer_rate = float(answer_rates[-1])
         self.unlimited = np.flatnonzero(view.reach.unlimited & view.available)
-        error_costs = np.outer([0.03, 0.3, 3], view.expert_price * (1 - self.accuracies[self.unlimited]))
-        ranks = (self.prices[self.unlimited] + error_costs).argsort(1).argsort(1).min(0)
-        self._shortlist = self.unlimited[ranks.argsort(kind="stable")[:_SHORTLIST]]
+        error_costs = view.expert_price * (1 - self.accuracies[self.unlimited])
+        costs = self.prices[self.unlimited] + np.outer(self.settings.shortlist_prices, error_costs)
+        best_ranks = costs.argsort(1).argsort(1).min(0)
+        self._shortlist = self.unlimited[best_ranks.argsort(kind="stable")[: self.settings.shortlist]]
 
-    def alike(self, tasks: Ints) -> tuple[Ints, Ints, Ints]:
-        """One task of each kind, the kind of each task, and the size of each kind."""
-        keys = self.model.index.pattern[tasks] + self._reach[tasks]
-        _, kinds, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    def grouped(self, tasks: Ints) -> tuple[Ints, Ints, Ints]:
+        """One task from each group, the group of each task, and the size of each group."""
+        keys = self.model.index.pattern[tasks] + self._profiles[tasks]
+        _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
         examples = np.empty(len(sizes), np.int64)
-        examples[kinds] = tasks
-        return examples, kinds, sizes
+        examples[groups] = tasks
+        return examples, groups, sizes
 
-    def candidates(self, tasks: Ints, unlimited: Ints) -> Candidates:
-        cards = self.model.index.cards(tasks)
-        return Candidates.of(self.view, tasks, (cards.starts, cards.worker), unlimited)
+    def eligible(self, tasks: Ints, unlimited: Ints) -> EligibleWorkers:
+        return EligibleWorkers.of(self.view, tasks, self.model.index.answers(tasks), unlimited)
 
-    def plan(self, tasks: Ints, sizes: Ints, error_prices: Floats, audit: AuditRates) -> Plans:
+    def routes(self, tasks: Ints, sizes: Ints, error_prices: Floats, audit: AuditRates) -> Routes:
         """`sizes` says how many tasks each stands for."""
-        _, hit, slip, _ = self.model.tables
-        view = self.view
-        terms = Terms(
-            hit,
-            slip,
-            self.model.levelling,
-            self.surcharges,
-            self.prices,
-            view.expert_price,
-            audit.rate,
-            self._expert_answers,
-            error_prices,
-            self.error_price,
+        model, settings = self.model, self.settings
+        inputs = SearchInputs(
+            accuracy=model.parameters.accuracy,
+            confusion=model.parameters.confusion,
+            balancing_weights=model.balancing_weights,
+            surcharges=self.surcharges,
+            prices=self.prices,
+            expert_price=self.view.expert_price,
+            audit_rate=audit.rate,
+            expert_answer_rate=self._expert_answer_rate,
+            error_prices=error_prices,
+            usual_error_price=self.error_price,
+            depth=settings.search_depth,
+            nodes=settings.search_nodes,
+            min_branch_risk=settings.min_branch_risk,
+            unsupported_risk=settings.unsupported_risk,
+            third_class_odds=settings.third_class_odds,
+            price_offset=settings.price_offset,
         )
-        parts = [
-            self._plan(tasks[start : start + _AT_ONCE], sizes[start : start + _AT_ONCE], audit, terms)
-            for start in range(0, len(tasks) + 1, _AT_ONCE)
-        ]
-        return Plans._make(map(np.concatenate, zip(*parts, strict=True)))
+        chunks = (slice(start, start + _AT_ONCE) for start in range(0, len(tasks) + 1, _AT_ONCE))
+        parts = [self._routes(tasks[part], sizes[part], audit.exposures(tasks[part]), inputs) for part in chunks]
+        return Routes._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def _plan(self, tasks: Ints, sizes: Ints, audit: AuditRates, terms: Terms) -> Plans:
-        exposures = audit.exposures(tasks)
-        cards = self.model.index.cards(tasks)
-        states = infer_states(self.model.tables, cards)
-        candidates = Candidates.of(self.view, tasks, (cards.starts, cards.worker), self._shortlist)
-        fresh, agreement = (self.model.index.votes[tasks] == 0)[candidates.owners], cards.agreement
-        expected, actions = look_ahead(states, agreement, exposures, *candidates.where(~fresh), terms)
-        verdicts = self.model.verdicts(states)
-        best = verdicts.argmax(1)
-        supported = self.model.supported(cards, states)[np.arange(len(tasks)), best]
-        kinds, lanes = np.nonzero((actions == RELEASE) & ~supported[:, None])  # the look-ahead judges that only roughly
-        actions[kinds, lanes], expected[kinds, :, lanes] = LEAVE, 0
-        expected[kinds, COST, lanes], expected[kinds, LEFT, lanes] = terms.expert_price, 1
-        if fresh.any():
-            openers = candidates.where(fresh).unbeaten(self.prices, self.accuracies)
-            owners = openers.owners
-            opened = self._open(tasks[owners], sizes[owners], exposures[owners], openers.workers, terms)
-            for lane in range(len(terms.error_prices)):
-                better = np.flatnonzero(opened[:, COST, lane] < expected[owners, COST, lane])
-                better = better[np.argsort(-opened[better, COST, lane])]  # the cheapest is written last
-                expected[owners[better], :, lane] = opened[better, :, lane]
-                actions[owners[better], lane] = openers.workers[better]
-        return Plans(
-            expected, actions, best, 1 - verdicts.max(1) * self._expert_answers, supported, agreement, exposures
-        )
+    def _routes(self, tasks: Ints, sizes: Ints, exposures: Floats, inputs: SearchInputs) -> Routes:
+        model = self.model
+        answers, unanswered = model.index.answers(tasks), model.index.votes[tasks] == 0
+        posterior, agreement = model.posterior(answers), answers.agreement
+        eligible = EligibleWorkers.of(self.view, tasks, answers, self._shortlist)
+        first = unanswered[eligible.owners]
+        expected, actions = look_ahead(posterior, agreement, exposures, *eligible.where(~first), inputs)
 
-    def _open(self, tasks: Ints, sizes: Ints, exposures: Floats, workers: Ints, terms: Terms) -> Floats:
-        """What is expected of asking each worker first.
+        chances = model.expert_chances(posterior)
+        best = chances.argmax(1)
+        supported = model.supported(answers, posterior)[np.arange(len(tasks)), best]
+        rows, columns = np.nonzero((actions == RELEASE) & ~supported[:, None])  # the look-ahead's own test is rough
+        actions[rows, columns], expected[rows, :, columns] = LEAVE, 0
+        expected[rows, COST, columns], expected[rows, LEFT, columns] = inputs.expert_price, 1
 
-        With no answer yet there are no likely classes to focus on, so plan onward from each possible answer: from all
-        of them for a common kind of task, and from a few for a rare one.
+        if first.any():
+            starters = eligible.where(first).undominated(self.prices, self.accuracies)
+            owners = starters.owners
+            asked = self._first_answers(tasks[owners], sizes[owners], exposures[owners], starters.workers, inputs)
+            for column in range(len(inputs.error_prices)):
+                better = np.flatnonzero(asked[:, COST, column] < expected[owners, COST, column])
+                better = better[np.argsort(-asked[better, COST, column])]  # the cheapest is written last
+                expected[owners[better], :, column] = asked[better, :, column]
+                actions[owners[better], column] = starters.workers[better]
+        risk = 1 - chances.max(1) * self._expert_answer_rate
+        return Routes(expected, actions, best, risk, supported, agreement, exposures, unanswered)
+
+    def _first_answers(
+        self, tasks: Ints, sizes: Ints, exposures: Floats, workers: Ints, inputs: SearchInputs
+    ) -> Floats:
+        """What is expected if each worker is the first to be asked about their task.
+
+        The look-ahead follows only the likeliest classes, and a task with no answer has none. So it starts after each
+        possible first answer: all of them for a large group of tasks, and a few for a small one.
         """
-        prior, hit, slip, _ = self.model.tables
+        prior, accuracy, confusion, _ = self.model.parameters
         slots = prior.shape[1]
         tries = sizes.clip(2, slots)
         first, pair = tries.cumsum() - tries, np.repeat(np.arange(len(tasks)), tries)
         said = ((np.arange(len(pair)) - first[pair]) * slots // tries[pair] + tasks[pair]) % slots
-        cards = Cards(np.arange(len(pair) + 1), workers[pair], said.astype(np.int8), np.zeros(len(pair), np.int8))
-        onward = Candidates.of(self.view, tasks[pair], (cards.starts, cards.worker), self._shortlist)
-        expected, _ = look_ahead(
-            infer_states(self.model.tables, cards), cards.agreement, exposures[pair], *onward, terms
-        )
+        answers = TaskAnswers(np.arange(len(pair) + 1), workers[pair], said.astype(np.int8), np.zeros_like(said, "i1"))
+        others = EligibleWorkers.of(self.view, tasks[pair], answers, self._shortlist)
+        expected, _ = look_ahead(self.model.posterior(answers), answers.agreement, exposures[pair], *others, inputs)
 
-        hits = (prior * hit).sum(1)
-        chances = (hits + np.einsum("wla,wa->wl", slip, prior.sum(0) - hits))[cards.worker, said]
+        right = (prior * accuracy).sum(1)
+        chances = (right + np.einsum("wla,wa->wl", confusion, prior.sum(0) - right))[answers.worker, said]
         expected = np.add.reduceat(expected * (chances / np.bincount(pair, chances)[pair])[:, None, None], first)
         expected[:, COST] += self.prices[workers, None]
         return expected

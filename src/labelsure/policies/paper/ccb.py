@@ -6,7 +6,7 @@ from typing import cast
 from labelsure.arrays import Flags, Floats
 from labelsure.errors import InputError
 from labelsure.job import money
-from labelsure.policies.paper.separated import Pool, Separated
+from labelsure.policies.paper.separated import Separated, WorkerBounds
 from labelsure.policies.view import View
 
 
@@ -26,32 +26,33 @@ class Ccb(Separated):
         super().__post_init__()
         if not (self.margin >= 0 and self.slack >= 0) or (self.margin and self.slack):
             raise InputError("margin and slack are two ways to stop exploring sooner. Give at most one, above 0.")
-        self._hoped: tuple[Pool, Flags] | None = None  # a step may need it twice, and it is the slow part
+        # Cached, since a step may need it twice and it is slow to find.
+        self._last_optimistic: tuple[WorkerBounds, Flags] | None = None
 
     def check(self, view: View) -> None:
         if self.margin and self.margin >= view.target.max_error:
             raise InputError(f"margin ({self.margin}) must be less than max_error ({view.target.max_error}).")
         super().check(view)
 
-    def _final_team(self, view: View, pool: Pool, elapsed: float) -> Flags | None:
+    def _final_team(self, view: View, bounds: WorkerBounds, elapsed: float) -> Flags | None:
         if elapsed >= 1:
-            return self._cheapest(pool.costs, pool.lower, pool.max_error)
-        team = self._hopeful(pool)
+            return self._cheapest(bounds.costs, bounds.lower, bounds.max_error)
+        team = self._optimistic_team(bounds)
         if not view.reach.unlimited[team].all():  # it cannot take every task, so others must be known too
             return None
         if self.slack:
-            certified = self._cheapest(pool.costs, pool.lower, pool.max_error)
-            extra = pool.costs[certified].sum() - pool.costs[team].sum()
+            certified = self._cheapest(bounds.costs, bounds.lower, bounds.max_error)
+            extra = bounds.costs[certified].sum() - bounds.costs[team].sum()
             return certified if extra <= money.to_units(self.slack) else None
-        return team if self.constraint.holds(pool.lower[team], pool.max_error) else None
+        return team if self.constraint.holds(bounds.lower[team], bounds.max_error) else None
 
-    def _hopeful(self, pool: Pool) -> Flags:
+    def _optimistic_team(self, bounds: WorkerBounds) -> Flags:
         """The cheapest set that may be good enough: within the margin, if any may be."""
-        if self._hoped is None or self._hoped[0] is not pool:
-            aim = pool.max_error - self.margin
-            aim = aim if self.constraint.holds(pool.upper, aim) else pool.max_error
-            self._hoped = pool, self._cheapest(pool.costs, pool.upper, aim)
-        return self._hoped[1]
+        if self._last_optimistic is None or self._last_optimistic[0] is not bounds:
+            aim = bounds.max_error - self.margin
+            aim = aim if self.constraint.holds(bounds.upper, aim) else bounds.max_error
+            self._last_optimistic = bounds, self._cheapest(bounds.costs, bounds.upper, aim)
+        return self._last_optimistic[1]
 
     def _cheapest(self, costs: Floats, qualities: Floats, max_error: float) -> Flags:
         """For a pool in which the constraint holds."""

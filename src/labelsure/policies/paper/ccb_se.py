@@ -8,7 +8,7 @@ from labelsure.paper import Solver, greedy
 from labelsure.paper.exploration import exact_survivors, ratio_survivors
 from labelsure.policies.paper.ccb_s import CcbS
 from labelsure.policies.paper.evidence import Evidence
-from labelsure.policies.paper.separated import Pool
+from labelsure.policies.paper.separated import WorkerBounds
 from labelsure.policies.view import View
 
 
@@ -20,12 +20,12 @@ class CcbSe(CcbS):
     additive = True
     solver: Solver = greedy
 
-    def _explorers(self, view: View, pool: Pool, evidence: Evidence) -> tuple[Flags, int]:
+    def _explorers(self, view: View, bounds: WorkerBounds, evidence: Evidence) -> tuple[Flags, int]:
         knapsack, size = self._knapsack, self._batch(view, evidence.explored)
-        low, high = knapsack.weights(pool.lower), knapsack.weights(pool.upper)
-        aim = knapsack.need(pool.max_error - self.margin)
+        low, high = knapsack.weights(bounds.lower), knapsack.weights(bounds.upper)
+        aim = knapsack.need(bounds.max_error - self.margin)
         if not self.monotone:
-            return ratio_survivors(pool.costs, low, high, aim), size
+            return ratio_survivors(bounds.costs, low, high, aim), size
         # At a deadline a set is chosen without the margin, so whoever could be in that one stays too.
-        enough = aim if self.deadline == math.inf else knapsack.need(pool.max_error)
-        return exact_survivors(pool.costs, low, high, aim, enough), size
+        enough = aim if self.deadline == math.inf else knapsack.need(bounds.max_error)
+        return exact_survivors(bounds.costs, low, high, aim, enough), size

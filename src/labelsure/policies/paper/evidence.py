@@ -5,7 +5,7 @@ import numpy as np
 from labelsure.arrays import Floats, Ints
 from labelsure.codes import EXPERT, UNASKED, WITHDRAWN, Purpose
 from labelsure.paper.confidence import interval
-from labelsure.policies.view import Answers, View
+from labelsure.policies.view import AnswerLog, View
 
 
 class Evidence:
@@ -41,7 +41,7 @@ class Evidence:
             self._seen = stop
         self.unchecked = self.unchecked[view.undecided[view.answers.task[self.unchecked]]]
 
-    def _learn(self, answers: Answers, new: slice) -> None:
+    def _learn(self, answers: AnswerLog, new: slice) -> None:
         by_expert = answers.worker[new] == EXPERT
         rows = new.start + np.flatnonzero(by_expert)
         pilot, held = (rows[answers.purpose[rows] == purpose.value] for purpose in (Purpose.PILOT, Purpose.HELD))

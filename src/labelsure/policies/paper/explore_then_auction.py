@@ -13,7 +13,7 @@ from labelsure.paper import Solver, exact
 from labelsure.policies.base import Decision
 from labelsure.policies.paper.evidence import Evidence
 from labelsure.policies.paper.learner import costs_of
-from labelsure.policies.paper.separated import Pool, Separated, usual_deadline
+from labelsure.policies.paper.separated import Separated, WorkerBounds, usual_deadline
 from labelsure.policies.view import View
 
 
@@ -47,10 +47,12 @@ class ExploreThenAuction(Separated):
     def _deadline(self, view: View) -> float:
         return usual_deadline(view) if self.deadline == math.inf else super()._deadline(view)
 
-    def _final_team(self, view: View, pool: Pool, elapsed: float) -> Flags | None:
+    def _final_team(self, view: View, bounds: WorkerBounds, elapsed: float) -> Flags | None:
         """Wait a while for every worker to have a rival, since one who has none is paid the ceiling."""
-        rivalled = self.constraint.holds(np.sort(pool.lower)[:-1], pool.max_error)
-        ready = elapsed >= (1 if rivalled else 2) and self.constraint.holds(pool.lower[view.available], pool.max_error)
+        rivalled = self.constraint.holds(np.sort(bounds.lower)[:-1], bounds.max_error)
+        ready = elapsed >= (1 if rivalled else 2) and self.constraint.holds(
+            bounds.lower[view.available], bounds.max_error
+        )
         return view.available & view.reach.unlimited if ready else None
 
     def _exploit(self, view: View, evidence: Evidence, tasks: Ints, team: Flags | None) -> Decision:

@@ -21,7 +21,7 @@ from labelsure.policies.view import View
 _PATIENCE = 4  # deadlines, after which a pool with no certified set is called undecided
 
 
-class Pool(NamedTuple):
+class WorkerBounds(NamedTuple):
     """The workers as one step sees them. Those who cannot be asked have bounds of 0."""
 
     costs: Floats
@@ -58,16 +58,16 @@ class Separated(Learner):
             if self.constraint.holds(evidence.lower[usable | answered], max_error):
                 return self._exploit(view, evidence, tasks, None)
 
-        pool = Pool(costs_of(view), evidence.lower * usable, evidence.upper * usable, max_error)
+        bounds = WorkerBounds(costs_of(view), evidence.lower * usable, evidence.upper * usable, max_error)
         found = f"after {evidence.explored:,} tasks, the available workers"
-        if not self.constraint.holds(pool.upper, max_error):
+        if not self.constraint.holds(bounds.upper, max_error):
             return Decision(
                 remark=f"Infeasible: {found} together are known to miss an error of {percent(max_error)} by this "
                 "policy's bound, so the rest went to the expert."
             )
         deadline = self._deadline(view)
-        certified = self.constraint.holds(pool.lower, max_error)
-        if certified and (team := self._final_team(view, pool, evidence.explored / deadline)) is not None:
+        certified = self.constraint.holds(bounds.lower, max_error)
+        if certified and (team := self._final_team(view, bounds, evidence.explored / deadline)) is not None:
             return self._exploit(view, evidence, tasks, team)
         if evidence.explored >= _PATIENCE * deadline:
             return Decision(
@@ -75,7 +75,7 @@ class Separated(Learner):
                 "it, so the rest went to the expert."
             )
 
-        team, size = self._explorers(view, pool, evidence)
+        team, size = self._explorers(view, bounds, evidence)
         end = deadline if evidence.explored < deadline else _PATIENCE * deadline
         size = math.ceil(min(size, end - evidence.explored))
         remark = "Undecided: the tasks ran out before a set of workers was settled on, so the expert labelled them."
@@ -84,10 +84,10 @@ class Separated(Learner):
         return Decision(asks, remark=remark if size >= len(tasks) else None)
 
     @abstractmethod
-    def _final_team(self, view: View, pool: Pool, elapsed: float) -> Flags | None:
+    def _final_team(self, view: View, bounds: WorkerBounds, elapsed: float) -> Flags | None:
         """The set to exploit, or None to explore on. The whole pool is certified, and `elapsed` is in deadlines."""
 
-    def _explorers(self, view: View, pool: Pool, evidence: Evidence) -> tuple[Flags, int]:
+    def _explorers(self, view: View, bounds: WorkerBounds, evidence: Evidence) -> tuple[Flags, int]:
         """Who gets the next exploration tasks, and how many. The number reads no price, so no bid moves a test."""
         return view.available, self._batch(view, evidence.explored)
 

@@ -14,18 +14,18 @@ from labelsure.policies.view import View
 Choose: TypeAlias = Callable[[Flags, Flags], Flags | None]
 
 
-class Staffing(NamedTuple):
+class TeamRequests(NamedTuple):
     tasks: Ints  # with `workers`, the answers still to buy, task by task so that a budget cuts off whole tasks
     workers: Ints
     complete: Ints  # the tasks whose team has answered
     teamless: Ints
 
 
-def staff(view: View, tasks: Ints, rows: Ints, choose: Choose) -> Staffing:
+def staff(view: View, tasks: Ints, rows: Ints, choose: Choose) -> TeamRequests:
     """Choose a team for each task. `rows` must include every answer that workers have given to these tasks."""
     none = np.empty(0, np.int32)
     asked, workers, complete, teamless = [none], [none], [none], [none]
-    for alike, within_limit, answered in _kinds(view, tasks, rows):
+    for alike, within_limit, answered in _groups(view, tasks, rows):
         team = choose(view.available & (view.reach.unlimited | within_limit) | answered, answered)
         if team is None:
             teamless.append(alike)
@@ -34,7 +34,7 @@ def staff(view: View, tasks: Ints, rows: Ints, choose: Choose) -> Staffing:
             workers.append(np.tile(wanted, len(alike)))
         else:
             complete.append(alike)
-    return Staffing(*(np.concatenate(parts, dtype=np.int32) for parts in (asked, workers, complete, teamless)))
+    return TeamRequests(*(np.concatenate(parts, dtype=np.int32) for parts in (asked, workers, complete, teamless)))
 
 
 def vote(view: View, tasks: Ints, rows: Ints, votes: Floats) -> tuple[Release, Ints]:
@@ -47,7 +47,7 @@ def vote(view: View, tasks: Ints, rows: Ints, votes: Floats) -> tuple[Release, I
     return Release(clear, (leads[clear] > 0).astype(np.int32)), tasks[tied]
 
 
-def _kinds(view: View, tasks: Ints, rows: Ints) -> Iterator[tuple[Ints, Flags, Flags]]:
+def _groups(view: View, tasks: Ints, rows: Ints) -> Iterator[tuple[Ints, Flags, Flags]]:
     """Group the tasks that the same limited workers can take, and that the same workers have answered."""
     count = view.workers
     starts, limited = view.reach.by_task

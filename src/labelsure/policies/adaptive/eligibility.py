@@ -6,32 +6,34 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.compiled import compiled
+from labelsure.models.answer_index import TaskAnswers
 from labelsure.policies.view import View
 
 
-class Candidates(NamedTuple):
+class EligibleWorkers(NamedTuple):
     """Task i's are `workers[starts[i]:starts[i + 1]]`."""
 
     starts: Ints
     workers: Ints
 
     @classmethod
-    def of(cls, view: View, tasks: Ints, asked: tuple[Ints, Ints], unlimited: Ints) -> "Candidates":
-        """The `unlimited` workers and each task's limited ones, less the absent and those already `asked`."""
+    def of(cls, view: View, tasks: Ints, answers: TaskAnswers, unlimited: Ints) -> "EligibleWorkers":
+        """The `unlimited` workers and each task's limited ones, less the absent and those in `answers`."""
+        asked = answers.starts, answers.worker
         return cls(*_list(tasks.astype(np.int64), asked, unlimited, view.reach.by_task, view.available))
 
     @property
     def owners(self) -> Ints:
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
-    def where(self, keep: Flags) -> "Candidates":
-        return Candidates(np.append(0, keep.cumsum())[self.starts], self.workers[keep])
+    def where(self, keep: Flags) -> "EligibleWorkers":
+        return EligibleWorkers(np.append(0, keep.cumsum())[self.starts], self.workers[keep])
 
-    def unbeaten(self, prices: Floats, accuracies: Floats) -> "Candidates":
-        """Those for whom the task has nobody as cheap and more accurate."""
+    def undominated(self, prices: Floats, accuracies: Floats) -> "EligibleWorkers":
+        """Drop a worker if the task has another who is as cheap and more accurate."""
         owners = self.owners
         order = np.lexsort((-accuracies[self.workers], prices[self.workers], owners))
-        merit = owners[order] + accuracies[self.workers[order]]  # starts afresh with each task
+        merit = owners[order] + accuracies[self.workers[order]]  # every task ranks above the one before
         keep = np.empty(len(order), bool)
         keep[order] = merit > np.append(-1, np.maximum.accumulate(merit)[:-1])
         return self.where(keep)

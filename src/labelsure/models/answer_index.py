@@ -1,7 +1,7 @@
 """Each task's answers, kept up to date as they arrive, in the form that the difficulty model reads.
 
-The model's tables grow with the square of the classes, so many classes are folded into a few *slots*. Different labels
-on one task get different slots, so agreement and disagreement are kept exactly.
+The model's parameters grow with the square of the classes, so many classes are folded into a few *slots*. Different
+labels on one task get different slots, so agreement and disagreement are kept exactly.
 """
 
 from typing import NamedTuple
@@ -14,12 +14,13 @@ from labelsure.codes import EXPERT, SKIPPED
 from labelsure.compiled import compiled
 
 LEVELS = 65  # of confidence, a quarter of a logit apart; level 0 is "none given"
-ALONE, AGREED, DISPUTED = AGREEMENTS = range(
-    3
-)  # a task has at most one answer, several that agree, or several that do not
+# A task has at most one answer, several that agree, or several that do not.
+ALONE, AGREED, DISPUTED = AGREEMENTS = range(3)
+_PARAMETERS = 100_000  # in all the workers' confusion matrices, at most, unless that leaves too few slots
+_MIN_SLOTS, _MAX_SLOTS = 8, 32
 
 
-class Cards(NamedTuple):
+class TaskAnswers(NamedTuple):
     """The answers to task i, newest first, are `starts[i]:starts[i + 1]`. They include the expert's, and skips."""
 
     starts: Ints
@@ -41,26 +42,26 @@ class Cards(NamedTuple):
         return np.where(np.bincount(owners, slots != some[owners], tasks), DISPUTED, np.where(several, AGREED, ALONE))
 
 
-class _Tally(NamedTuple):
+class _Totals(NamedTuple):
     last: Ints  # per task: its newest row, or -1
-    pattern: NDArray[np.uint64]  # per task: equal for tasks with the same answers
-    votes: Ints  # per task: the workers' labels on it
-    levels: Floats  # per worker and level: their labels
+    pattern: NDArray[np.uint64]  # per task: a hash of its answers
+    votes: Ints  # per task: how many labels workers gave it
+    levels: Floats  # per worker and level of confidence: how many labels they gave
     skips: Floats  # per worker
 
 
-class CardIndex:
+class AnswerIndex:
     def __init__(self, tasks: int, workers: int, labels: int) -> None:
-        self.slots = min(labels, 32, max(8, int((100_000 / (workers + 1)) ** 0.5)))
+        self.slots = min(labels, _MAX_SLOTS, max(_MIN_SLOTS, int((_PARAMETERS / (workers + 1)) ** 0.5)))
         self.folded = self.slots < labels
-        self._tally = _Tally(
+        self._totals = _Totals(
             np.full(tasks, -1, np.int32),
             np.zeros(tasks, np.uint64),
             np.zeros(tasks, np.int32),
             np.zeros((workers + 1, LEVELS)),
             np.zeros(workers + 1),
         )
-        _, self.pattern, self.votes, self.levels, self.skips = self._tally
+        _, self.pattern, self.votes, self.levels, self.skips = self._totals
         self._worker = self._label = self._previous = np.empty(0, np.int32)
         self._slot = self._level = np.empty(0, np.int8)
         self.checked: Ints = np.empty(0, np.int32)  # the tasks that the expert has labelled
@@ -78,17 +79,25 @@ class CardIndex:
             np.concatenate([known, column[start:]], dtype=np.int32)
             for known, column in ((self._worker, worker), (self._label, label), (self._previous, task))
         )
-        _link(start, self._worker, self._label, self._level, self.slots, self._previous, self._slot, self._tally)
+        _link(start, self._worker, self._label, self._level, self.slots, self._previous, self._slot, self._totals)
         self.checked = np.append(self.checked, task[start:][(worker[start:] == EXPERT) & (label[start:] >= 0)])
 
-    def cards(self, tasks: Ints, *, before_expert: bool = False) -> Cards:
+    def answers(self, tasks: Ints, *, before_expert: bool = False) -> TaskAnswers:
         """With `before_expert`, only the answers that a task had when the expert was asked."""
-        starts, rows = _rows(self._tally.last[tasks], self._previous, self._worker, before_expert)
-        return Cards(starts, self._worker[rows], self._slot[rows], self._level[rows])
+        starts, rows = _rows(self._totals.last[tasks], self._previous, self._worker, before_expert)
+        return TaskAnswers(starts, self._worker[rows], self._slot[rows], self._level[rows])
+
+    def first_answered(self, tasks: Ints, count: int) -> Ints:
+        """The first `count` of these tasks that a worker has labelled."""
+        head = tasks[: 2 * count]  # usually enough, and far quicker than all
+        answered = head[self.votes[head] > 0]
+        return (answered if len(answered) >= count else tasks[self.votes[tasks] > 0])[:count]
 
     def labels(self, tasks: Ints, slots: Ints) -> Ints:
         """The label that each slot stands for on its task."""
-        starts, rows = _rows(self._tally.last[tasks], self._previous, self._worker, False)
+        if not self.folded:
+            return slots.astype(np.int32)
+        starts, rows = _rows(self._totals.last[tasks], self._previous, self._worker, False)
         owner = np.repeat(np.arange(len(tasks)), np.diff(starts))
         match = self._slot[rows] == slots[owner]
         labels = slots.astype(np.int32)
@@ -98,29 +107,29 @@ class CardIndex:
 
 @compiled
 def _link(
-    start: int, worker: Ints, label: Ints, level: Ints, slots: int, previous: Ints, slot: Ints, tally: _Tally
+    start: int, worker: Ints, label: Ints, level: Ints, slots: int, previous: Ints, slot: Ints, totals: _Totals
 ) -> None:
-    """Chain each new row to its task's last. `previous` holds the rows' tasks on entry."""
+    """Link each new row to the last of its task, and choose its slot. `previous` holds the rows' tasks on entry."""
     for row in range(start, len(worker)):
         task, own = previous[row], SKIPPED
         if label[row] < SKIPPED:
             continue
         if label[row] >= 0:
-            taken, other = 0, tally.last[task]
+            taken, other = 0, totals.last[task]
             while other >= 0 and label[other] != label[row]:
                 taken |= 1 << slot[other] if slot[other] >= 0 else 0
                 other = previous[other]
             own = slot[other] if other >= 0 else label[row] % slots
             for _ in range(slots if other < 0 else 0):
                 own = (own + (taken >> own & 1)) % slots
-            tally.levels[worker[row], level[row]] += 1
-            tally.votes[task] += worker[row] != EXPERT
+            totals.levels[worker[row], level[row]] += 1
+            totals.votes[task] += worker[row] != EXPERT
         else:
-            tally.skips[worker[row]] += 1
-        slot[row], previous[row], tally.last[task] = own, tally.last[task], row
+            totals.skips[worker[row]] += 1
+        slot[row], previous[row], totals.last[task] = own, totals.last[task], row
         key = np.uint64(((worker[row] + 2) * 64 + own + 1) * 128 + level[row]) * np.uint64(0x9E3779B97F4A7C15)
         key = (key ^ key >> np.uint64(32)) * np.uint64(0xBF58476D1CE4E5B9)
-        tally.pattern[task] += key ^ key >> np.uint64(29)  # a sum, so that the answers' order does not matter
+        totals.pattern[task] += key ^ key >> np.uint64(29)  # a sum, so that the answers' order does not matter
 
 
 @compiled

@@ -1,0 +1,96 @@
+"""The cost of finishing, against the errors released. It gives the strikes, the price of an error and the forecast.
+
+With k strikes left at the audit rate p, about Gamma(k) / p wrong labels can still be released: the audit's *capacity*.
+The cost of finishing is convex in the capacity, and the price of an error is its expected slope.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from labelsure.arrays import Floats, Ints
+from labelsure.policies.adaptive.auditing import AuditRates
+from labelsure.policies.adaptive.lookahead import LEFT
+from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.base import Outlook
+
+# Grids for the numerical work.
+_SLOPES = np.append(0, 0.05 * 1.12 ** np.arange(72))  # in expert's labels
+_QUANTILES = (np.arange(32) + 0.5) / 32  # of the capacity
+_UNLUCKIEST_TENTH = slice(len(_QUANTILES) // 10)
+_STRIKE_FACTORS = 1.3 ** np.arange(-6, 7)  # on the usual number
+
+
+class Projection(NamedTuple):
+    error_price: float
+    cost: float
+    left: float  # tasks for the expert, besides audits
+
+
+class CostCurve:
+    """Ways to finish the undecided tasks: the expert alone, then the best routes at each of several error prices."""
+
+    def __init__(self, planner: Planner, tasks: Ints, audit: AuditRates, rng: np.random.Generator) -> None:
+        self._view, self._settings = view, settings = planner.view, planner.settings
+        self._errors_seen = len(planner.model.index.checked) * view.target.max_error
+        examples, _, sizes = planner.grouped(tasks[:: len(tasks) // settings.curve_tasks + 1])
+        if len(examples) > settings.curve_groups:  # systematic sampling, in proportion to size
+            order = np.lexsort((audit.exposures(examples), planner.model.index.votes[examples]))
+            marks = (np.arange(settings.curve_groups) + rng.random()) * sizes.sum() / settings.curve_groups
+            picks, sizes = np.unique(np.searchsorted(sizes[order].cumsum(), marks), return_counts=True)
+            examples = examples[order[picks]]
+        prices = settings.curve_first_price * settings.curve_price_growth ** np.arange(settings.curve_points)
+        routes = planner.routes(examples, sizes, view.expert_price * prices, audit)
+        counts = sizes * len(tasks) / sizes.sum()
+        cost, errors, left, surcharges = np.tensordot(counts, routes.expected, 1)
+        released = counts * routes.exposure @ (1 - routes.expected[:, LEFT])
+        work = cost - surcharges - view.expert_price * (prices * errors + left + audit.rate * released)
+
+        self._work = np.append(0, work)  # paid to workers
+        self._errors = np.append(0, errors * planner.model.optimism)
+        self._left = np.append(len(tasks), left)
+        self._released = np.append(0, released)  # the sum of their exposures
+
+    def projection(self, audit: AuditRates) -> Projection:
+        settings = self._settings
+        price, cost, left = self._finish(audit, _capacities(audit, settings.risk_uncertainty)).mean(1)
+        floor = settings.min_error_price * self._view.expert_price
+        return Projection(max(price * settings.price_markup, floor), cost, left)
+
+    def choose_strikes(self) -> AuditRates:
+        """Few strikes for an easy job, many for a hard one. The pilot is small, so stay near the usual number."""
+        view, settings = self._view, self._settings
+        usual = AuditRates(view).strikes_left
+        choices = [AuditRates(view, int(strikes)) for strikes in np.unique(np.ceil(usual * _STRIKE_FACTORS))]
+        costs = np.array([self._finish(each, _capacities(each, settings.risk_uncertainty))[1] for each in choices])
+        best = choices[int(np.argmin(costs.mean(1) + settings.risk_aversion * costs[:, _UNLUCKIEST_TENTH].mean(1)))]
+        weight = self._errors_seen / (self._errors_seen + settings.strikes_weight)
+        return AuditRates(view, max(1, round(best.strikes_left**weight * usual ** (1 - weight))))
+
+    def outlook(self, audit: AuditRates) -> Outlook:
+        """The range is wider while the model's risks rest on few errors."""
+        settings = self._settings
+        uncertainty = (settings.risk_uncertainty**2 + 1 / (self._errors_seen + settings.forecast_weight)) ** 0.5
+        capacities = _capacities(audit, uncertainty, np.array(settings.forecast_quantiles))
+        _, costs, (left, _) = self._finish(audit, capacities)
+        low, high = costs[::-1] * settings.forecast_margins
+        order = np.argsort(self._left)
+        audits = audit.rate * np.interp(left, self._left[order], self._released[order])
+        return Outlook(low, min(high, self._view.expert_price * self._left[0] + self._work.max()), int(left + audits))
+
+    def _finish(self, audit: AuditRates, capacities: Floats) -> Floats:
+        """Three rows: the curve's slope, the cost and the tasks left to the expert, at each capacity."""
+        costs = self._work + self._view.expert_price * (self._left + audit.rate * self._released)
+        slopes = self._view.expert_price * _SLOPES
+        # By Lagrangian duality, each slope gives a lower bound on the cost, and the highest bound is the cost.
+        bounds = (costs + np.outer(slopes, self._errors)).min(1) - np.outer(capacities, slopes)
+        order = np.argsort(self._errors)
+        left = np.interp(capacities, self._errors[order], self._left[order])
+        return np.array([slopes[bounds.argmax(1)], bounds.max(1), left])
+
+
+def _capacities(audit: AuditRates, uncertainty: float, quantiles: Floats = _QUANTILES) -> Floats:
+    """The model's relative error, `uncertainty`, widens the gamma distribution."""
+    shape = 1 / (1 / audit.strikes_left + uncertainty**2)
+    return np.asarray(gammaincinv(shape, quantiles) / shape * audit.strikes_left / audit.rate)

@@ -1,0 +1,116 @@
+"""One round's decision: what an error is worth now, and the purchases and releases that follow from that."""
+
+import numpy as np
+
+from labelsure.arrays import Floats, Ints
+from labelsure.codes import EXPERT, Purpose
+from labelsure.models.difficulty import Predictions
+from labelsure.policies.adaptive import actions
+from labelsure.policies.adaptive.auditing import AuditRates
+from labelsure.policies.adaptive.cost_curve import CostCurve
+from labelsure.policies.adaptive.exploration import explore
+from labelsure.policies.adaptive.lookahead import LEAVE
+from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.adaptive.recall import RecallGuard
+from labelsure.policies.adaptive.schedule import Schedule, pilot_size
+from labelsure.policies.base import Ask, Decision, Outlook, Release
+
+
+class Decider:
+    def __init__(self, planner: Planner, shuffled: Ints, rng: np.random.Generator) -> None:
+        self.planner, self._shuffled, self._rng = planner, shuffled, rng
+        self._view, self._settings = view, _ = planner.view, planner.settings
+        self.undecided = shuffled[view.undecided[shuffled]]
+        audit = AuditRates(view)
+        self._guard = RecallGuard(planner, shuffled, audit)
+        if not planner.model.index.folded:  # else a slot stands for many labels, and the guard only stops releases
+            planner.surcharges = self._guard.surcharges(planner.error_price)
+        self._curve = CostCurve(planner, self.undecided, audit, rng)
+        self._audit = audit if view.plan else self._curve.choose_strikes()
+        self.projection = self._curve.projection(self._audit)
+
+    @property
+    def error_rate_cost(self) -> float:
+        """The cost per task of each unit of a first worker's error rate, if errors cause all costs but the audit's."""
+        view, audit, projection = self._view, self._audit, self.projection
+        cost = (projection.cost + projection.error_price * audit.strikes_left / audit.rate) / len(self.undecided)
+        accuracies = self.planner.accuracies[view.available] if view.available.any() else 0
+        best = np.quantile(accuracies, 1 if len(self.planner.unlimited) else self._settings.usable_quantile)
+        return float(np.clip(cost - audit.rate * view.expert_price, 0, view.expert_price) / (1 - best))
+
+    def outlook(self) -> Outlook:
+        return self._curve.outlook(self._audit)
+
+    def decide(self, schedule: Schedule) -> Decision | None:
+        """None if the schedule allows nothing useful."""
+        planner, view, settings, audit = self.planner, self._view, self._settings, self._audit
+        opened, later = np.split(self._shuffled, [schedule.opened])
+        tasks = self.undecided[: np.count_nonzero(view.undecided[opened])] if len(later) else self.undecided
+        examples, groups, sizes = planner.grouped(tasks)
+        optimism, error_price = planner.model.optimism, self.projection.error_price
+        prices = optimism * error_price * actions.price_band(schedule, view.tasks, settings)
+        routes = planner.routes(examples, sizes, prices, audit)
+        # The expected errors that this round may release.
+        step = max(schedule.release_step * audit.strikes_left, settings.min_release_step) / audit.rate / optimism
+
+        if len(later):
+            step = min(step, audit.strikes_left / audit.rate * len(tasks) / len(self.undecided))  # their fair share
+            workers_needed = schedule.opened < (1 - self.projection.left / len(self.undecided)) * view.tasks
+            chosen = actions.while_waves_grow(routes, workers_needed, error_price / view.expert_price, settings)
+        else:
+            chosen = actions.at_the_end(routes, sizes, schedule, step, settings)
+        bought = np.flatnonzero((chosen.workers >= 0)[groups])[: chosen.purchase_limit]
+        for_expert = (routes.actions[:, actions.MIDDLE] == LEAVE) & ~routes.unanswered & ~chosen.release
+        disputed = self._disputes((routes.risk * for_expert)[groups], schedule)
+        asks = [
+            Ask(tasks[bought], chosen.workers[groups[bought]], Purpose.ROUTING),
+            Ask.expert(tasks[disputed], Purpose.LEARNING),
+        ]
+        if len(later) and view.available.any():
+            tests = explore(planner, opened, later, self.error_rate_cost, schedule.exploration_growth, self._rng)
+            asks.append(_without(tests, asks[0]))
+
+        releasable = chosen.release & routes.supported & schedule.may_release
+        ready = actions.in_order_of(routes.weighted_risk, releasable, groups)
+        own = groups[ready]
+        labels = planner.model.index.labels(tasks[ready], routes.slot[own])
+        admitted = self._guard.admits(tasks[ready], Predictions(labels, routes.risk[own], routes.agreement[own]))
+        safe = np.flatnonzero(admitted)
+        if not chosen.release_all:
+            safe = safe[: 1 + np.searchsorted(routes.weighted_risk[own[safe]].cumsum(), step)]
+        safe = safe[: schedule.release_limit]
+
+        nothing_else = not len(later) and not schedule.last_round and not len(bought) and len(safe) == admitted.sum()
+        if nothing_else and (chosen.release.all() or not admitted.all()):
+            held_back = ~routes.unanswered[groups]
+            held_back[ready[safe]] = held_back[disputed] = False
+            asks.append(Ask.expert(self._recheck(tasks[held_back], schedule)))
+        if not any(len(ask.tasks) for ask in asks) and (len(later) or not len(safe)):
+            return None
+        return Decision(asks, Release(tasks[ready[safe]], labels[safe], audit.plan.strikes))
+
+    def _recheck(self, held_back: Ints, schedule: Schedule) -> Ints:
+        """These have answers, and yet cannot be released. The expert's labels on some may show that the rest can."""
+        settings = self._settings
+        step = max(pilot_size(self._view, settings), int(settings.recheck_step * len(self.planner.model.index.checked)))
+        step *= settings.slow_batch if schedule.slow_rounds or schedule.slow_releases else 1
+        return held_back[: step if len(held_back) > settings.recheck_rest * step else None]
+
+    def _disputes(self, risks: Floats, schedule: Schedule) -> Ints:
+        """Positions of the riskiest tasks. The expert would get most of them in the end, and now they still teach."""
+        view, settings, answers = self._view, self._settings, self._view.answers
+        if not schedule.may_ask_expert or schedule.opened >= settings.disputes_until * view.tasks:
+            return np.empty(0, int)
+        sent = np.count_nonzero((answers.worker == EXPERT) & (answers.purpose == Purpose.LEARNING.value))
+        free = settings.free_disputes * (self.projection.left + sent) * schedule.opened / view.tasks - sent
+        size = pilot_size(view, settings) * (settings.slow_batch if view.slow_expert else 1)
+        count = np.clip(free, 0, settings.max_free_disputes * size) + settings.paid_disputes * size
+        disputed = np.flatnonzero(risks)
+        return disputed[np.argsort(-risks[disputed])[: int(count + self._rng.random())]]
+
+
+def _without(ask: Ask, other: Ask) -> Ask:
+    shared = np.isin(other.tasks, ask.tasks)
+    own = ask.tasks.astype(np.int64) << 32 | ask.workers
+    new = ~np.isin(own, other.tasks[shared].astype(np.int64) << 32 | other.workers[shared])
+    return Ask(ask.tasks[new], ask.workers[new], ask.purpose)

@@ -1,0 +1,115 @@
+"""Every number that tunes the router. They change the bill and the time taken, and never the promise."""
+
+from dataclasses import dataclass
+
+from labelsure.models.settings import Count, Growth, ModelSettings, Positive, Positives, Share, Shares
+
+
+@dataclass(frozen=True, kw_only=True)
+class RouterSettings(ModelSettings):
+    """The settings of `Adaptive`, with those of its model. Prices are in units of the expert's price.
+
+    >>> RouterSettings(round_trips=6).round_trips
+    6
+    """
+
+    # The pilot.
+    break_even: Share = 0.85  # workers are not tried if the least possible bill is above this share of the expert's
+    pilot_scale: Positive = 0.4  # its size, over the square root of the number of tasks
+    pilot_answers: Count = 6  # per task, at most
+    pilot_checked: Share = 0.004  # of all tasks, at most, go to the expert; later checks teach more for the money
+    pilot_min_checked: Count = 2  # in addition
+
+    # The schedule.
+    first_wave: Growth = 2.0  # in pilots
+    wave_growth: Growth = 1.45
+    first_release: Share = 0.04  # of the tasks are seen before the strikes are chosen
+    release_limit: Share = 0.08  # of the tasks may be released in any round; more once many have been
+    release_step: Share = 0.42  # of the remaining strikes may be risked in one round
+    min_release_step: Positive = 0.4  # in strikes
+    round_trips: Count = 10  # with people, all is released by this one; the expert may then need one more
+    slow_waves: Count = 5  # with slow workers
+    expert_rounds: Shares = (0.02, 0.06, 0.15, 0.4)  # a slow expert is asked when these shares of the tasks are seen
+    slow_batch: Count = 3  # a round for people learns as much as this many rounds for machines
+
+    # The cost curve, and the price of an error.
+    first_error_price: Positive = 4.0  # until the first curve gives one
+    min_error_price: Positive = 1e-3
+    curve_tasks: Count = 4000  # the size of the sample of undecided tasks
+    curve_groups: Count = 80  # of those, how many with different answers are planned
+    curve_points: Count = 8
+    curve_first_price: Positive = 0.8  # the error price at the first point
+    curve_price_growth: Growth = 1.9  # from each point to the next
+    risk_uncertainty: Positive = 0.22  # the relative error of the model's risks
+    price_markup: Positive = 1.12  # the curve assumes that the audit's luck is known; without that, errors cost more
+    risk_aversion: Positive = 0.2  # in choosing the strikes, the extra weight on the unluckiest tenth of runs
+    strikes_weight: Positive = 30.0  # on the usual number of strikes, in errors seen
+    forecast_quantiles: Shares = (0.03, 0.97)  # of the audit's luck
+    forecast_margins: Positives = (0.8, 1.15)  # factors on the low and the high bill
+    forecast_weight: Positive = 3.0  # on the model's risks being right, in errors seen
+
+    # The look-ahead.
+    shortlist: Count = 12  # how many it considers of the workers who can take every task
+    shortlist_prices: Positives = (0.03, 0.3, 3.0)  # they are ranked at each of these error prices
+    min_answer_rate: Share = 0.1  # a worker who skips more than the rest of their tasks is no longer asked
+    search_depth: Count = 5  # answers
+    search_nodes: Count = 400
+    min_branch_risk: Share = 0.01  # a branch with less than this share of the task's risk is not followed
+    unsupported_risk: Share = 0.1  # for that test, the least risk of a label that cannot be released
+    third_class_odds: Positive = 3.0  # the third class gets its own branch if it is this much likelier than the fourth
+    price_offset: Positive = 0.02  # added to prices when workers are ranked by use, so that tiny prices do not decide
+
+    # Actions. A band has a low, a middle and a high factor on the error price.
+    early_share: Share = 0.45  # of the tasks get extra answers, so that the model sees what more answers can do
+    early_band: Positives = (0.84, 1.2, 1.2)
+    middle_band: Positives = (0.5, 1.0, 1.2)
+    late_band: Positives = (0.8, 1.0, 1.3)  # once all tasks are open
+    safe_release: Positive = 0.6  # while waves grow, the highest expected cost of the error in a release
+    few_purchases: Share = 0.04  # for fewer than this share of the tasks, purchases get no round of their own
+    enough_releases: Share = 0.3  # of a release step: if more is ready, purchases that barely pay can wait
+
+    # Asking the expert early, to learn.
+    disputes_until: Share = 0.8  # of the tasks are open
+    free_disputes: Share = 0.6  # the share that is sent early, of the tasks that the expert would get in the end
+    max_free_disputes: Positive = 0.7  # in one round, in pilots
+    paid_disputes: Positive = 0.05  # sent in addition, in pilots
+    recheck_step: Positive = 0.3  # tasks that cannot be released go in steps of this share of the expert's labels
+    recheck_rest: Growth = 1.5  # all go at once if fewer than this many steps remain
+
+    # Exploration: buying answers to learn who is good.
+    exploration_payoff: Positive = 0.3  # the share of the value of perfect information that it is expected to win
+    exploration_growth: Growth = 2.4  # by how much one round may multiply the precision of a worker's skill
+    exploration_checked: Count = 2000  # tasks with the expert's label that are considered
+    exploration_unchecked: Count = 1500  # and tasks without it
+    exploration_tasks: Count = 600  # of those, the most informative are used
+    exploration_per_person: Count = 40  # answers in a round, since everyone else waits for them
+    exploration_min_price: Positive = 1e-4  # added to each price, so that a free worker is not tested without end
+    regret_draws: Count = 40_000  # of workers' accuracies, in one round
+    regret_tasks: Positives = (100, 3000)  # the fewest and the most tasks that share those draws
+    usable_quantile: Share = 0.8  # if no worker can take every task, a task's best worker is taken to rank here
+
+    # The price clock, for bidders.
+    clock_team: Count = 3  # how many workers a task needs: two answers, and one to break a tie
+    clock_step: Share = 0.9  # the factor on a price that falls
+    clock_min_step: Positive = 1e-3  # so that a price can reach zero
+    clock_tasks: Count = 32  # the sample on which bidders are compared
+    clock_optimism: Positive = 1.0  # at first, a bidder is taken to be this many standard deviations better
+    clock_optimism_until: Share = 0.25  # of the tasks are open
+    clock_accuracy_weight: Positive = 0.2  # at 1, the best worker would be paid all that they save
+
+    # Recall of each class. A class's allowance is the number of its members that may be missed.
+    recall_margin: Share = 0.55  # the share of the allowance to aim for
+    recall_tasks: Count = 20_000  # the size of the sample of answered tasks
+    recall_checked: Count = 4000  # how many of the expert's latest labels are used
+    watch_above: Positive = 0.3  # a class is watched if its expected loss is above this share of the aim
+    max_watched: Count = 64  # classes
+    smallest_class: Count = 35  # rows; the aim is for classes of 50, but sizes are only estimated
+    recall_weight: Positive = 0.5  # on the risks being right and errors hitting classes by their size, in errors
+    recall_prior_loss: Positive = 0.7  # of the aim: the most that workers are taken to miss, until errors are seen
+    dispute_risk: Share = 0.15  # the least risk of a disputed task; riskier checked tasks count for less
+    recall_borrowing: Share = 0.35  # of later tasks' allowance may be used now, since audits show what is missed
+    surcharge_discount: Share = 0.7  # at 1, a release would save nothing, and no first answer would pay
+    negligible_loss: Share = 0.1  # of the aim for one task: a smaller chance never holds a release back
+
+    # Restarts.
+    replayed_rounds: Count = 40  # a new instance repeats the fits of at most this many of the last rounds
