@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from labelsure.auctions.threshold import winning_prices
+from labelsure.auctions.sealed import winning_prices
 from labelsure.paper import Linear, exact, greedy
 from labelsure.paper.constraints import subsets
 from labelsure.paper.exploration import exact_survivors, ratio_survivors, topped_up

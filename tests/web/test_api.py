@@ -132,9 +132,9 @@ def test_a_refused_invitation_changes_nothing(serve):
 def test_a_crowd_keeps_to_its_places_and_answers(serve):
     requester = serve(router=Dealer)
     requester.post("pause", paused=True)
-    door = requester.new("open-invitation", price=0.02, places=3, answers_each=4, completion_code="C0DE")
+    invitation = requester.new("open-invitation", price=0.02, places=3, answers_each=4, completion_code="C0DE")
     with ThreadPoolExecutor(8) as threads:
-        replies = list(threads.map(lambda i: door.send("join", {"participant": prolific_id(i)}), range(8)))
+        replies = list(threads.map(lambda i: invitation.send("join", {"participant": prolific_id(i)}), range(8)))
     assert sorted(reply.status_code for reply in replies) == [200] * 3 + [400] * 5
     requester.post("pause", paused=False)
     member = Client(requester.http, next(reply for reply in replies if reply.is_success).json()["key"])
@@ -153,18 +153,18 @@ def test_a_crowd_keeps_to_its_places_and_answers(serve):
 
 def test_an_id_cannot_be_taken_over_and_an_invitation_can_be_closed(serve):
     requester = serve()
-    door, form = requester.new("open-invitation", price=0.02, places=3, answers_each=4), {"nonce": new_nonce()}
-    assert door.post("join", participant="p1", **form) == door.post("join", participant="p1", **form)
-    assert door.send("join", {"participant": "p1"}).status_code == 400
+    invitation, form = requester.new("open-invitation", price=0.02, places=3, answers_each=4), {"nonce": new_nonce()}
+    assert invitation.post("join", participant="p1", **form) == invitation.post("join", participant="p1", **form)
+    assert invitation.send("join", {"participant": "p1"}).status_code == 400
     requester.post("close-invitation", number=1)
-    assert door.send("join", {"participant": "p2"}).status_code == 400
+    assert invitation.send("join", {"participant": "p2"}).status_code == 400
 
 
 def test_one_of_a_crowd_who_gets_no_work_may_finish(serve):
     requester = serve(idle_minutes=0.002)
     requester.post("pause", paused=True)
-    door = requester.new("open-invitation", price=0.02, places=3, answers_each=4, completion_code="C0DE")
-    member = door.new("join", participant="p1")
+    invitation = requester.new("open-invitation", price=0.02, places=3, answers_each=4, completion_code="C0DE")
+    member = invitation.new("join", participant="p1")
     until(lambda: member.get("work")["may_finish"])
     assert member.post("finish")["completion_code"] == "C0DE"
     requester.post("pause", paused=False)

@@ -56,12 +56,12 @@ def test_a_listed_person_who_was_revoked_is_not_counted_on_by_a_later_run(serve)
 
 def test_revoking_the_only_participant_waits_for_the_open_places(serve):
     requester = serve(expert=simulated("lead", 0.5), budget=600)
-    door = requester.new("open-invitation", price=0.02, places=2, answers_each=500)
-    (first := door.new("join", participant=prolific_id(1))).task()
+    invitation = requester.new("open-invitation", price=0.02, places=2, answers_each=500)
+    (first := invitation.new("join", participant=prolific_id(1))).task()
     first.answer(10)
     requester.post("revoke", name=f"crowd-{prolific_id(1)}")
     assert held_back(requester, "no-workers")["max_strikes"] is None
-    assert door.new("join", participant=prolific_id(2)).task()
+    assert invitation.new("join", participant=prolific_id(2)).task()
 
 
 def test_a_first_invitee_who_is_too_dear_does_not_give_the_job_away(serve):
@@ -74,8 +74,8 @@ def test_a_first_invitee_who_is_too_dear_does_not_give_the_job_away(serve):
 @pytest.mark.parametrize(("places", "phase"), [(1, "expert-limit"), (2, "no-workers")])
 def test_the_expert_can_finish_after_a_crowd_has_used_up_its_answers(serve, places, phase):
     requester = serve(expert=simulated("lead", 0.5), budget=600)
-    door = requester.new("open-invitation", price=0.02, places=places, answers_each=5)
-    (member := door.new("join", participant=prolific_id(1))).task()
+    invitation = requester.new("open-invitation", price=0.02, places=places, answers_each=5)
+    (member := invitation.new("join", participant=prolific_id(1))).task()
     member.answer()
     wanted = held_back(requester, phase)["expert_wanted"]
     assert requester.send("allow-expert", {"tasks": wanted - 1}).status_code == 400

@@ -10,9 +10,9 @@ from tests.web.serving import finish, prolific_id, until
 ANA, BO = prolific_id(1), prolific_id(2)
 
 
-def invite(requester, **job_spec):
-    job_spec = {"price": 0.02, "places": 1, "answers_each": 3, "completion_code": "C0DE"} | job_spec
-    made = requester.post("open-invitation", **job_spec)
+def invite(requester, **offer):
+    offer = {"price": 0.02, "places": 1, "answers_each": 3, "completion_code": "C0DE"} | offer
+    made = requester.post("open-invitation", **offer)
     return made["link"], requester.with_key(made["key"])
 
 
@@ -74,8 +74,8 @@ def get_it_done(requester, member):
 )
 def test_everyone_gets_the_true_reason(serve, visit, event, places, to_newcomer, to_participant, code):
     requester = serve(expert=simulated("lead", 0.5), budget=600)
-    link, door = invite(requester, places=places)
-    (member := door.new("join", participant=ANA)).task()
+    link, invitation = invite(requester, places=places)
+    (member := invitation.new("join", participant=ANA)).task()
     member.answer(1)
     event(requester, member)
     page = visit(f"{link}?PROLIFIC_PID={BO}")
@@ -85,7 +85,7 @@ def test_everyone_gets_the_true_reason(serve, visit, event, places, to_newcomer,
     expect(page.locator("h1")).to_contain_text(to_participant)
     text = page.locator("main").inner_text()
     assert ("return your submission" in text, "C0DE" in text) == (False, code)
-    assert to_participant in door.send("join", {"participant": ANA}).json()["detail"]
+    assert to_participant in invitation.send("join", {"participant": ANA}).json()["detail"]
 
 
 def test_a_participant_is_told_when_the_budget_stops_the_job_and_may_finish(serve):

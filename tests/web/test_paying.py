@@ -115,9 +115,9 @@ def test_real_names_and_addresses_are_accepted(serve):
     requester = serve()
     names = ["Seán O\u2019Brien, Jr.", "Gal·la Smith & Co", "ジョン・スミス", "ana+work"]
     assert [worker.get("work")["name"] for worker in hire(requester, **dict.fromkeys(names, 0.05))] == names
-    door = requester.new("open-invitation", price=0.02, places=2, answers_each=4)
+    invitation = requester.new("open-invitation", price=0.02, places=2, answers_each=4)
     for address in "ana+study@example.org", f"{'long' * 20}@example.org":
-        assert requester.member(door.new("join", participant=address).get("work")["name"])["pay_to"] == address
+        assert requester.member(invitation.new("join", participant=address).get("work")["name"])["pay_to"] == address
 
 
 def test_a_refused_form_keeps_its_values(serve, visit):
@@ -136,8 +136,10 @@ def test_a_refused_form_keeps_its_values(serve, visit):
 def test_each_services_file_has_just_those_whom_it_can_pay(serve, tmp_path):
     requester = serve(expert=MACHINE)
     requester.post("pause", paused=True)
-    door, second = (requester.new("open-invitation", price=price, places=2, answers_each=9) for price in (0.02, 0.03))
-    workers = [door.new("join", participant=who) for who in (prolific_id(1), "cy@example.org")]
+    invitation, second = (
+        requester.new("open-invitation", price=price, places=2, answers_each=9) for price in (0.02, 0.03)
+    )
+    workers = [invitation.new("join", participant=who) for who in (prolific_id(1), "cy@example.org")]
     workers += [second.new("join", participant=prolific_id(1)), requester.new("invite", name="ana", price=0.05)]
     requester.post("pause", paused=False)
     for worker in workers:

@@ -8,7 +8,7 @@ from labelsure.arrays import Floats
 
 @dataclass(frozen=True)
 class Lower:
-    """Turn the falling clock: offer each worker this price. Only a bidder's price moves, and only down."""
+    """One step of a descending clock auction: offer these prices. Only a bidder's price moves, and only down."""
 
     prices: Floats
 

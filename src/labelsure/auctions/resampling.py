@@ -12,7 +12,7 @@ from labelsure.arrays import Floats, Ints
 from labelsure.errors import InputError
 
 
-class Rule(Protocol):
+class AllocationRule(Protocol):
     """A policy that says whether it is monotone: whether a higher bid never wins more work."""
 
     name: ClassVar[str]
@@ -36,7 +36,7 @@ class Resampling:
         if not ((bids >= 0) & (bids <= ceiling)).all():
             raise InputError(f"Every bid must be from 0 to the ceiling ({ceiling}). Leave out those who bid more.")
         resampled, room = coins < chance, ceiling - bids
-        # As if a price were drawn above the bid, and again above that for as long as a coin lands heads.
+        # As if a price were drawn above the bid, and then again above that, each time with this chance.
         prices = np.where(resampled, ceiling - room * draws ** (1 / (1 - chance)), bids)
         return cls(prices, bids + resampled * room / chance)
 
@@ -44,7 +44,9 @@ class Resampling:
         return np.asarray(self.rates * answers)
 
 
-def resample(policy: Rule, bids: Floats, ceiling: float, rng: np.random.Generator, chance: float = 0.1) -> Resampling:
+def resample(
+    policy: AllocationRule, bids: Floats, ceiling: float, rng: np.random.Generator, chance: float = 0.1
+) -> Resampling:
     """For every pattern of answers, an honest bid earns the most on average over `rng`, and never loses money."""
     if not policy.monotone:
         raise InputError(

@@ -12,10 +12,10 @@ from labelsure.errors import InputError, LabelsureError
 # "module:function", in the order that --help shows.
 COMMANDS: list[str] = [
     # Try it
-    "demo:demo",
-    "simulate:simulate",
+    "studies:demo",
+    "studies:simulate",
     # Answers that you already have
-    "replay:replay",
+    "studies:replay",
     "aggregate:aggregate",
     # Live campaigns
     "init:init",

@@ -1,11 +1,12 @@
-"""What `replay` and `simulate` share: their options, and how they show a study."""
+"""The commands that run on recorded or simulated answers: `replay`, `simulate` and `demo`."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from labelsure.cli.reading import reads_tables
 from labelsure.errors import InputError, needs_extra
 
 if TYPE_CHECKING:
@@ -32,12 +33,12 @@ Processes = Annotated[
 Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 
-def name_of(file: Path) -> str:
+def _name_of(file: Path) -> str:
     """For a title. It includes the folder, since many jobs give their files the same names."""
     return f"{file.parent.resolve().name}/{file.name}"
 
 
-def show(run: Callable[[], "Study"], *, json: bool, report: Path | None) -> None:
+def _show(run: Callable[[], "Study"], *, json: bool, report: Path | None) -> None:
     """Run a study and show it. What would stop the report is found before the work, not after."""
     from labelsure.report.document import to_json
     from labelsure.report.terminal import print_study
@@ -65,3 +66,132 @@ def _write(report: Path, page: str) -> None:
     except OSError as error:
         raise InputError(f"Cannot write {report}: {error.strerror}. Give --report another path.") from None
     typer.echo(f"Wrote {report}", err=True)
+
+
+@reads_tables()
+def replay(
+    answers: Annotated[Path, typer.Argument(metavar="ANSWERS", help="Recorded answers: task, worker, label.")],
+    *,
+    truth: Annotated[Path, typer.Option(metavar="FILE", help="The expert's labels: task, label.")],
+    prices: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The price of an answer: worker, price. By default, 1 each.")
+    ] = None,
+    expert_price: Annotated[str, typer.Option(metavar="AMOUNT", help="The price of one label from the expert.")],
+    max_error: Annotated[
+        list[str],
+        typer.Option(metavar="SHARE", help="The share of labels that may be wrong: 0.05 or 5%. Repeat it to compare."),
+    ],
+    confidence: Annotated[str, typer.Option(metavar="SHARE", help="The chance that the promise is kept.")] = "0.95",
+    policies: Policies = None,
+    runs: Runs = 5,
+    seed: Seed = None,
+    json: Json = False,
+    report: Report = None,
+    processes: Processes = None,
+    scheduler: Scheduler = None,
+    options: Any,
+) -> None:
+    """Show what a past job would have cost."""
+    from labelsure import tables
+    from labelsure.experiments.replay import replay
+    from labelsure.job.target import Target
+
+    def run() -> "Study":
+        targets = [Target.of(share, confidence) for share in max_error]
+        recorded = tables.read_answers(answers, options)
+        return replay(
+            recorded,
+            tables.read_truth(truth, options),
+            None if prices is None else tables.read_prices(prices, options, recorded.workers),
+            expert_price=expert_price,
+            targets=targets,
+            policies=policies or ["adaptive"],
+            runs=runs,
+            seed=seed,
+            processes=processes,
+            scheduler=scheduler,
+            title=f"Replay of {_name_of(answers)}",
+        )
+
+    _show(run, json=json, report=report)
+
+
+def simulate(
+    scenario: Annotated[
+        str,
+        typer.Argument(
+            metavar="SCENARIO", help="A TOML file, or paper, market, separated, shared-mistakes, drift or spammers."
+        ),
+    ] = "paper",
+    *,
+    policies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--policy",
+            metavar="NAME",
+            help="adaptive, ccb-ns, ccb-s, ccb-se, epsilon-greedy, explore-then-auction or majority. "
+            "Repeat it to compare. By default, those that the scenario names.",
+        ),
+    ] = None,
+    tasks: Annotated[int | None, typer.Option(min=2, help="How many, in place of the scenario's.")] = None,
+    known_costs: Annotated[
+        bool, typer.Option("--known-costs", help="Tell the policies each bidder's true cost, and pay just that.")
+    ] = False,
+    runs: Runs = 5,
+    seed: Seed = None,
+    json: Json = False,
+    report: Report = None,
+    processes: Processes = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Compare policies on simulated workers, with regret and payments."""
+    from labelsure.experiments.scenario import BUILT_IN, Scenario
+    from labelsure.experiments.simulate import simulate
+
+    def run() -> "Study":
+        loaded = Scenario.load(scenario, **{} if tasks is None else {"tasks": tasks})
+        name = scenario if scenario in BUILT_IN else _name_of(Path(scenario))
+        return simulate(
+            loaded.posted() if known_costs else loaded,
+            policies or (),
+            runs=runs,
+            seed=seed,
+            processes=processes,
+            scheduler=scheduler,
+            sweep_bids=report is not None,
+            title=f"Simulation of {name}" + (", with known costs" if known_costs else ""),
+        )
+
+    _show(run, json=json, report=report)
+
+
+def demo() -> None:
+    """Run a whole job offline, on generated data with simulated workers."""
+    from rich.console import Console
+
+    from labelsure.experiments.demo import EXPERT_PRICE, LABELS, TASKS, run_demo
+    from labelsure.job.money import show
+    from labelsure.report.summary import UNKNOWN, TextTable
+    from labelsure.report.terminal import print_table
+
+    console = Console(highlight=False)
+    console.print(
+        f"Sorting {TASKS:,} generated support tickets into {len(LABELS)} classes. "
+        "The workers and the expert are simulated, and their prices are assumed."
+    )
+    result, wrong, workers = run_demo()
+    rows = []
+    for worker in workers:
+        answers, cost, accuracy, interval = result.workers[worker.name]
+        estimate = f"{accuracy:.1%} ({interval[0]:.0%} to {interval[1]:.0%})" if interval else UNKNOWN
+        rows.append([worker.name, show(worker.price or 0), f"{answers:,}", show(cost), estimate])
+    print_table(
+        TextTable("Who was used", ["Worker", "Price", "Answers", "Cost", "Accuracy (95% interval)"], rows), console
+    )
+
+    alone = EXPERT_PRICE * TASKS
+    console.print(f"\n{result}")
+    console.print(
+        f"The expert alone would cost {show(alone)}: a saving of {1 - result.cost / alone:.0%}.", style="bold"
+    )
+    console.print(f"The true labels are known here: {wrong:,} delivered labels ({wrong / TASKS:.1%}) are wrong.")

@@ -17,7 +17,7 @@ from labelsure.job.target import Target
 class Trial(NamedTuple):
     policy: str
     target: Target
-    seed: tuple[int, int]  # the study's seed and the run's number; it suits `play` and `numpy.random.default_rng`
+    seed: tuple[int, int]  # the study's seed and the run's number; it suits `run_policy` and `numpy.random.default_rng`
 
 
 def compare(

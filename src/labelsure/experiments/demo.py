@@ -40,8 +40,8 @@ def run_demo() -> Demo:
 
     def worker(name: str, price: float, accuracy: float) -> Worker:
         seen = np.where(rng.random(TASKS) < 0.6, apparent, truth)
-        slips = (rng.random(TASKS) > accuracy) * rng.integers(1, len(LABELS), TASKS)
-        return _worker(name, price, (seen + slips) % len(LABELS))
+        mistakes = (rng.random(TASKS) > accuracy) * rng.integers(1, len(LABELS), TASKS)
+        return _worker(name, price, (seen + mistakes) % len(LABELS))
 
     workers = [worker(name, *traits) for name, traits in _POOL.items()]
     expert = _worker("expert", EXPERT_PRICE, truth)

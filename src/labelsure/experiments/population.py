@@ -9,7 +9,7 @@ from labelsure.experiments.scenario import Scenario
 
 
 class Population:
-    """Each pair of a task and a worker has its own luck, so every policy meets the same answers."""
+    """Each pair of a task and a worker has one fixed random number, so every policy meets the same answers."""
 
     def __init__(self, scenario: Scenario, seed: tuple[int, ...]) -> None:
         rng, groups = np.random.default_rng(seed), scenario.workers
@@ -19,7 +19,7 @@ class Population:
             low, high = np.repeat(ranges, counts, axis=0).T
             return np.asarray(low + (high - low) * rng.random(len(low)))
 
-        self._fresh = draw([group.quality for group in groups])
+        self._initial = draw([group.quality for group in groups])
         self._drift = np.repeat([group.drift for group in groups], counts)
         self._shared = np.repeat([group.shared for group in groups], counts)
         self.costs = draw([group.price or group.cost or (0, 0) for group in groups])
@@ -31,27 +31,27 @@ class Population:
 
     @property
     def qualities(self) -> Floats:
-        """Each worker's share of right answers, were they to take every task."""
-        drifting = (self._fresh + self._drift * np.linspace(0, 1, 101)[:, None]).clip(0, 1).mean(axis=0)
-        return np.asarray(np.where(self._drift, drifting, self._fresh) * (1 - self._shared))
+        """Each worker's share of right answers, if they took every task."""
+        drifting = (self._initial + self._drift * np.linspace(0, 1, 101)[:, None]).clip(0, 1).mean(axis=0)
+        return np.asarray(np.where(self._drift, drifting, self._initial) * (1 - self._shared))
 
     def answerer(self) -> Callable[[Ints, Ints], tuple[Ints, None]]:
         """For one run, whose requests come in order of worker."""
         given = np.zeros(len(self.costs), np.int64)
 
         def answer(tasks: Ints, workers: Ints) -> tuple[Ints, None]:
-            chances = self._fresh.take(workers)
+            chances = self._initial.take(workers)
             if self._drift.any():
                 earlier = given[workers] + np.arange(len(workers)) - np.searchsorted(workers, workers)
                 chances += self._drift[workers] * earlier / len(self.truth)
                 given[:] += np.bincount(workers, minlength=len(given))
             if self._shared.any():
                 chances[self._ease[tasks] < self._shared[workers]] = 0
-            return self.truth.take(tasks) ^ (self._luck(tasks, workers) >= chances), None
+            return self.truth.take(tasks) ^ (self._uniform(tasks, workers) >= chances), None
 
         return answer
 
-    def _luck(self, tasks: Ints, workers: Ints) -> Floats:
+    def _uniform(self, tasks: Ints, workers: Ints) -> Floats:
         """Uniform on [0, 1), by mixing two random keys: a table of all pairs would not fit in memory."""
         bits = self._task_keys.take(tasks) + self._worker_keys.take(workers)
         for _ in range(2):

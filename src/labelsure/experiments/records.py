@@ -33,7 +33,7 @@ class Run:
     workers: WorkerFigures
     cost_curve: Floats  # spent so far, at each of STAGES
     remark: str | None = None  # the policy's
-    regret_curve: Floats | None = None  # likewise
+    regret_curve: Floats | None = None  # the regret so far, at each of STAGES
     figures: Mapping[str, float] = field(default_factory=dict)  # any others, by snake_case name; reports show them
 
 

@@ -25,7 +25,9 @@ class Oracle:
     solver: Solver
     max_error: float
 
-    def judge(self, outcome: Outcome, policy: Policy, risk: float, penalty: float) -> tuple[Floats, dict[str, float]]:
+    def evaluate(
+        self, outcome: Outcome, policy: Policy, risk: float, penalty: float
+    ) -> tuple[Floats, dict[str, float]]:
         """The run's cost regret at each of STAGES, and its figures."""
         answers, tasks = outcome.answers, outcome.job.tasks
         best = self.constraint.cheapest(self.costs, self.qualities, self.max_error, self.solver)

@@ -10,7 +10,7 @@ from labelsure.arrays import Floats, Ints
 from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
 from labelsure.experiments.compare import Trial, compare
-from labelsure.experiments.play import Crowd, Member, play
+from labelsure.experiments.environment import Environment, Offer, run_policy
 from labelsure.experiments.records import Run, Study
 from labelsure.job import money
 from labelsure.job.labels import MAX_LABELS
@@ -62,10 +62,10 @@ def replay(
             "Check that --label-column and --truth-column name the labels."
         )
     recording, units = Recording(answers), _prices(answers.workers, prices)
-    members = [Member(price, recording.tasks_of(worker)) for worker, price in enumerate(units)]
+    offers = [Offer(price, recording.tasks_of(worker)) for worker, price in enumerate(units)]
     expert = money.price_to_units(expert_price, "The expert's price")
-    crowd = Crowd(right, labels, expert, members, _accuracies(answers, right), recording)
-    work = partial(_run, crowd)
+    environment = Environment(right, labels, expert, offers, _accuracies(answers, right), recording)
+    work = partial(_run, environment)
     series = compare(work, policies, targets, runs=runs, seed=seed, processes=processes, scheduler=scheduler)
 
     all_answers = float(np.bincount(answers.worker, minlength=workers) @ np.array(units, float)) / money.UNIT
@@ -73,8 +73,8 @@ def replay(
     return Study(title, tasks, labels, answers.workers, money.to_float(expert), series, all_answers, notes=notes)
 
 
-def _run(crowd: Crowd, trial: Trial) -> Run:
-    return play(crowd, make_policy(trial.policy), trial.target, trial.seed)[0]
+def _run(environment: Environment, trial: Trial) -> Run:
+    return run_policy(environment, make_policy(trial.policy), trial.target, trial.seed)[0]
 
 
 def _prices(workers: Sequence[str], prices: Mapping[str, Decimal] | None) -> list[int]:

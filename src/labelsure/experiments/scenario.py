@@ -21,11 +21,11 @@ Shares = Annotated[tuple[Share, Share], _range]
 Prices = Annotated[tuple[Price, Price], _range]
 
 
-class _Table(BaseModel):
+class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Group(_Table):
+class Group(_Section):
     name: str = "worker"
     count: int = Field(default=1, ge=1, le=100_000)
     quality: Shares
@@ -41,7 +41,7 @@ class Group(_Table):
         return self
 
 
-class Learning(_Table):
+class Learning(_Section):
     """Settings for the paper's policies. Each takes those that it has."""
 
     constraint: Literal["chernoff", "linear", "squared", "exact"] = "chernoff"
@@ -54,7 +54,7 @@ class Learning(_Table):
     penalty: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
-class Scenario(_Table):
+class Scenario(_Section):
     description: str = ""
     tasks: int = Field(default=10_000, ge=2, le=10_000_000)
     max_error: float | str = 0.05

@@ -2,19 +2,28 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from labelsure.auctions.resampling import Resampling
+from labelsure.arrays import Floats, Ints
+from labelsure.auctions.resampling import Resampling, resample
+from labelsure.auctions.sealed import Auction
+from labelsure.engine import Outcome
 from labelsure.experiments.compare import Trial, compare
+from labelsure.experiments.environment import Environment, Offer, run_policy
+from labelsure.experiments.population import Population
 from labelsure.experiments.records import BidSweep, Run, Study
+from labelsure.experiments.regret import Oracle
 from labelsure.experiments.scenario import Scenario
-from labelsure.experiments.simulation import Simulation
 from labelsure.experiments.spread import spread
+from labelsure.job import money
 from labelsure.job.target import Target
-from labelsure.policies import make_policy
+from labelsure.paper import CONSTRAINTS, SOLVERS, exact
+from labelsure.policies import Policy, make_policy
+from labelsure.policies.paper.explore_then_auction import ExploreThenAuction
 from labelsure.policies.paper.learner import Learner
 
 _BIDS = 11  # tried in a sweep, besides the true cost
@@ -70,7 +79,7 @@ def _sweep(scenario: Scenario, job: tuple[Trial, int]) -> BidSweep:
     cost, own = float(costs[worker]), np.arange(len(costs)) == worker
     bids = np.union1d(np.linspace(scenario.wage_floor, simulation.ceiling, _BIDS), max(cost, scenario.wage_floor))
     prices, rates = (costs, None) if drawn is None else (drawn.prices, drawn.rates)
-    pools = [simulation.play(np.where(own, bid, prices), rates)[0].workers for bid in bids]
+    pools = [simulation.run_at(np.where(own, bid, prices), rates)[0].workers for bid in bids]
     answers = np.array([pool.answers[worker] for pool in pools])
     if drawn is None:
         return BidSweep(
@@ -78,10 +87,84 @@ def _sweep(scenario: Scenario, job: tuple[Trial, int]) -> BidSweep:
         )
 
     def mean_profit(bid: float) -> float:
-        """The worker's own coin is averaged over, with the work at each price taken from the nearest runs."""
+        """The mean over the worker's own resampling. Their work at each price is interpolated between the runs."""
         chance = scenario.learning.resampling
         mine = Resampling.of(np.full(len(_DRAWS), bid), simulation.ceiling, chance, 0 * _DRAWS, _DRAWS)
         resampled = np.mean((mine.rates - cost) * np.interp(mine.prices, bids, answers))
         return float(chance * resampled + (1 - chance) * (bid - cost) * np.interp(bid, bids, answers))
 
     return BidSweep(trial.policy, worker, cost, bids, np.array([mean_profit(bid) for bid in bids]))
+
+
+class Simulation:
+    """Bidders are paid by self-resampling under a CCB policy, and otherwise by the policy's own auction."""
+
+    def __init__(self, scenario: Scenario, trial: Trial) -> None:
+        self.scenario, self.trial = scenario, trial
+        self.workers = Population(scenario, trial.seed)
+        self.ceiling = scenario.ceiling or 0.0
+        risk = scenario.learning.risk
+        self.risk = 1 / scenario.tasks if isinstance(risk, str) else risk or trial.target.risk
+        self.policy = self._configured(make_policy(trial.policy))
+
+    def resampled(self) -> Resampling | None:
+        """Everyone's prices under self-resampling. None if bids are sealed instead, or there are none."""
+        workers, policy = self.workers, self.policy
+        if not workers.bidders.any() or not isinstance(policy, Learner) or isinstance(policy, ExploreThenAuction):
+            return None
+        bids = np.maximum(workers.costs, self.scenario.wage_floor) * workers.bidders
+        rng = np.random.default_rng([*self.trial.seed, 1])
+        drawn = resample(policy, bids, self.ceiling, rng, self.scenario.learning.resampling)
+        return Resampling(*(np.where(workers.bidders, own, workers.costs) for own in (drawn.prices, drawn.rates)))
+
+    def run_at(self, prices: Floats, rates: Floats | None = None, *, estimate: bool = False) -> tuple[Run, Outcome]:
+        """Bidders bid their `prices`. With `rates` nobody bids: the policy sees `prices`, and `rates` are paid."""
+        workers, scenario = self.workers, self.scenario
+        ceiling, expert = money.to_units(self.ceiling), money.to_units(scenario.expert_price)
+        offers = [
+            Offer(ceiling, bid=price) if bidder and rates is None else Offer(price)
+            for price, bidder in zip(_units(prices).tolist(), workers.bidders, strict=True)
+        ]
+        environment = Environment(workers.truth, 2, expert, offers, workers.qualities, workers.answerer())
+        return run_policy(
+            environment,
+            self.policy,
+            self.trial.target,
+            self.trial.seed,
+            audited=not isinstance(self.policy, Learner),
+            auction=Auction(money.to_units(scenario.wage_floor)),
+            rates=None if rates is None else np.append(_units(rates), expert),
+            estimate=estimate,
+        )
+
+    def run(self, *, estimate: bool = False) -> Run:
+        workers, learning = self.workers, self.scenario.learning
+        drawn = self.resampled()
+        prices, rates = (workers.costs, None) if drawn is None else (drawn.prices, drawn.rates)
+        run, outcome = self.run_at(prices, rates, estimate=estimate)
+        bids = np.where(workers.bidders, workers.costs, np.nan)
+        own = replace(run.workers, bid=bids, profit=(run.workers.pay - bids * run.workers.answers).round(6))
+
+        constraint, solver = CONSTRAINTS[learning.constraint], SOLVERS[learning.solver or "exact"]
+        constraint.check(len(workers.costs))
+        expert, max_error = self.scenario.expert_price, self.trial.target.max_error
+        oracle = Oracle(workers.qualities, workers.costs, expert, constraint, solver, max_error)
+        penalty = self.scenario.tasks * workers.costs.sum() if learning.penalty is None else learning.penalty
+        curve, figures = oracle.evaluate(outcome, self.policy, self.risk, float(penalty))
+        return replace(run, workers=own, regret_curve=curve, figures=figures)
+
+    def _configured(self, policy: Policy) -> Policy:
+        if not isinstance(policy, Learner):
+            return policy
+        learning = self.scenario.learning
+        usual = exact if self.workers.bidders.any() else policy.solver
+        settings: dict[str, Any] = learning.model_dump() | {
+            "constraint": CONSTRAINTS[learning.constraint],
+            "solver": SOLVERS[learning.solver] if learning.solver else usual,
+            "risk": self.risk,
+        }
+        return replace(policy, **{field.name: settings[field.name] for field in fields(policy) if field.init})
+
+
+def _units(amounts: Floats) -> Ints:
+    return np.array([money.price_to_units(amount, "The pay for an answer") for amount in amounts.tolist()], np.int64)

@@ -1,6 +1,8 @@
 """Running independent jobs on this machine's cores or on a Dask cluster."""
 
+import logging
 import multiprocessing
+import operator
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +16,7 @@ _Result = TypeVar("_Result")
 
 _WORTH_A_POOL = 3.0  # seconds of work; starting processes and loading compiled code in them takes about half of it
 _CONNECT_SECONDS = 10
+_log = logging.getLogger(__name__)
 _work: Callable[[Any], Any]  # in a pool's process: sent once, since it may hold a large table
 
 
@@ -45,6 +48,7 @@ def _cores() -> int:
 
 
 def _in_pool(work: Callable[[_Job], _Result], jobs: Sequence[_Job], processes: int) -> Iterator[_Result]:
+    _log.info("Spreading %d jobs over %d processes", len(jobs), processes)
     context = multiprocessing.get_context("spawn")  # Polars' threads do not survive a fork
     with ProcessPoolExecutor(processes, context, initializer=_keep, initargs=(work,)) as pool:
         try:
@@ -76,9 +80,5 @@ def _on_cluster(work: Callable[[_Job], _Result], jobs: Sequence[_Job], scheduler
         ) from None
     with client:
         shared = client.scatter(work, hash=False)
-        for future in [client.submit(_call, shared, job, pure=False) for job in jobs]:
+        for future in [client.submit(operator.call, shared, job, pure=False) for job in jobs]:
             yield future.result()
-
-
-def _call(work: Callable[[_Job], _Result], job: _Job) -> _Result:
-    return work(job)

@@ -22,7 +22,7 @@ class Constraint(ABC):
 
     @abstractmethod
     def votes(self, qualities: Floats) -> Floats:
-        """Each worker's say in the vote: none at a quality of 1/2 or less."""
+        """Each worker's weight in the vote: none at a quality of 1/2 or less."""
 
     @abstractmethod
     def smoothness(self, shift: float, workers: int) -> float:
@@ -127,7 +127,7 @@ class Chernoff(Additive):
 
 
 class ExactError(Constraint):
-    """The very error of the vote weighted by log odds, with a coin for ties."""
+    """The exact error of the vote weighted by log odds, with a coin for ties."""
 
     def error(self, qualities: Floats) -> float:
         chances = np.ones(1)  # of each pattern of right and wrong answers; reversed, of its opposite

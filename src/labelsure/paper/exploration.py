@@ -48,7 +48,7 @@ def exact_survivors(costs: Floats, low: Floats, high: Floats, aim: float, enough
     unsure = ~survivors
     while unsure.any():
         worker = np.flatnonzero(unsure)[unsure.sum() // 2]
-        # One verdict settles all who are both cheaper and better, or else all who are both dearer and worse.
+        # If this worker survives, so do all who are cheaper and better. If not, nor do the costlier and worse.
         if costs[worker] + least_cost(np.where(np.arange(len(costs)) == worker, 0, costs), high, enough) <= limit:
             survivors |= (costs <= costs[worker]) & (high >= high[worker])
             unsure &= ~survivors

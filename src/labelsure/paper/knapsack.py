@@ -33,7 +33,7 @@ def greedy(costs: Floats, weights: Floats, need: float) -> Flags | None:
     small: list[int] = []
     spent, least, best = 0.0, math.inf, None
     for worker, cost, weight in zip(order.tolist(), costs[order].tolist(), weights[order].tolist(), strict=True):
-        if spent + need * cost / weight > least:  # the rest are dearer still for their weight
+        if spent + need * cost / weight > least:  # the rest cost even more for their weight
             break
         if weight < need:
             small.append(worker)
@@ -51,22 +51,22 @@ def exact(costs: Floats, weights: Floats, need: float) -> Flags | None:
     """The least cost; among ties the most weight, then the lowest codes. No tie depends on a bid.
 
     It starts from the workers whom the fractional optimum takes whole, and tries adding or dropping each worker, those
-    nearest the margin first. It keeps the sets that no other beats in both cost and weight, and that can still win.
+    nearest the margin first. It keeps the Pareto front of cost and weight, less the sets that can no longer win.
     """
     order = by_ratio(costs, weights)
     whole = int(np.searchsorted(np.cumsum(weights[order]), need))
     if whole == len(order):
         return None
     rate = float(costs[order[whole]] / weights[order[whole]])
-    detours = np.abs(costs[order] - rate * weights[order])  # the least that a change of mind on a worker costs
+    penalties = np.abs(costs[order] - rate * weights[order])  # the least that adding or dropping a worker costs
     rounding = 1e-9 * rate * need
 
     taken = order[:whole]
     refund = float(costs[taken].sum())  # the most that dropping workers can still save
     front: list[_Set] = [(refund, -float(weights[taken].sum()), sum(1 << worker for worker in taken.tolist()))]
     best: _Set = (math.inf, 0.0, 0)
-    for place in np.argsort(detours, kind="stable").tolist():
-        room, most = best[0] + rounding - float(detours[place]) - rate * need, best[0] + refund
+    for place in np.argsort(penalties, kind="stable").tolist():
+        room, most = best[0] + rounding - float(penalties[place]) - rate * need, best[0] + refund
         front = [one for one in front if one[0] + rate * one[1] <= room and one[0] <= most]
         if not front:
             break
@@ -76,7 +76,7 @@ def exact(costs: Floats, weights: Floats, need: float) -> Flags | None:
             continue
         cost, weight, bit = sign * float(costs[worker]), sign * float(weights[worker]), 1 << worker
         refund += min(cost, 0)
-        front = _unbeaten(front + [(c + cost, w - weight, bits ^ bit) for c, w, bits in front])
+        front = _pareto_front(front + [(c + cost, w - weight, bits ^ bit) for c, w, bits in front])
         best = min(best, next((one for one in front if -one[1] >= need), best))
     bits = np.frombuffer(best[2].to_bytes(len(costs) // 8 + 1, "little"), np.uint8)
     return np.unpackbits(bits, count=len(costs), bitorder="little").astype(bool)
@@ -87,7 +87,7 @@ def least_cost(costs: Floats, weights: Floats, need: float) -> float:
     return math.inf if chosen is None else float(costs[chosen].sum())
 
 
-def _unbeaten(sets: list[_Set]) -> list[_Set]:
+def _pareto_front(sets: list[_Set]) -> list[_Set]:
     kept: list[_Set] = []
     for one in sorted(sets):
         if not kept or one[1] < kept[-1][1]:

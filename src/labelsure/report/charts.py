@@ -10,8 +10,7 @@ from labelsure.arrays import Floats
 from labelsure.experiments.records import STAGES, Series, Study
 from labelsure.job.target import percent
 from labelsure.report import glossary, plots, summary
-from labelsure.report.colours import by_group
-from labelsure.report.plots import Points, Scale
+from labelsure.report.plots import Points, Scale, by_group
 
 _BARS = 10
 _DOTS = 300  # of one series in a scatter plot: more would only make the page heavy

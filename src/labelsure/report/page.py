@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from labelsure.experiments.records import Study
-from labelsure.report import charts, result, summary
+from labelsure.report import charts, summary
 
 _WORKERS_SHOWN = 50
 _TEMPLATES = Environment(
@@ -15,8 +15,8 @@ def render(study: Study) -> str:
     per_series = [charts.of_series(study, series) for series in study.series]
     return _TEMPLATES.get_template("page.html").render(
         study=study,
-        title=result.title(study),
-        result=result.sentence(study),
+        title=summary.study_title(study),
+        result=summary.headline(study),
         facts=summary.facts(study),
         remarks=summary.remarks(study),
         outcomes=summary.outcomes(study),

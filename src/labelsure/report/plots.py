@@ -14,13 +14,14 @@ from typing import Any, NamedTuple
 import matplotlib
 import numpy as np
 from markupsafe import Markup
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike
 
-from labelsure.report.colours import by_group, of_parts
 from labelsure.report.text import printable
 
 _INK, _GRID = "#39424e", "#e6e9ed"
@@ -45,6 +46,8 @@ _WIDTH, _HEIGHT, _ROW = 5.2, 3.3, 0.24  # in inches; a row is a line of names
 _NEAR = 0.12, 0.07  # dots within these shares of the axes' width and height share a caption
 
 warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser draws the text, in its own fonts
+_HUES = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31"  # the first six: Okabe and Ito's
+_GREYS = "#66727f", "#b9c2cc"
 
 
 class Scale(NamedTuple):
@@ -133,7 +136,7 @@ def bars(description: str, names: Sequence[str], parts: Mapping[str, ArrayLike],
     """A bar for each name, stacked from the parts."""
     with _axes(len(names)) as axes:
         left = np.zeros(len(names))
-        for (part, widths), colour in zip(parts.items(), of_parts(len(parts)), strict=True):
+        for (part, widths), colour in zip(parts.items(), _of_parts(len(parts)), strict=True):
             axes.barh(range(len(names)), widths, 0.65, left, color=colour, label=_name(part))
             left = left + np.asarray(widths)
         _name_rows(axes, names)
@@ -202,3 +205,26 @@ def _name(name: str) -> str:
     if len(name) > _NAME_LENGTH:  # long names often differ only at the end
         name = f"{name[: _NAME_LENGTH - 10]}…{name[-9:]}"
     return "\u200b" * name.startswith("_") + name  # a leading underscore would hide a legend's entry
+
+
+def by_group(groups: Sequence[object]) -> list[str]:
+    """A colour for each member, given its group: a hue for the group, in shades from dark to light."""
+    distinct = list(dict.fromkeys(groups))
+    hues = _HUES if len(distinct) <= len(_HUES) else _sampled("turbo", len(distinct), 0.05, 0.95)
+    shades = {group: iter(_shades(hue, groups.count(group))) for group, hue in zip(distinct, hues, strict=False)}
+    return [next(shades[group]) for group in groups]
+
+
+def _of_parts(count: int) -> list[str]:
+    """For the parts of a bar, which must not be taken for the series of other plots."""
+    return list(_GREYS[:count]) if count <= len(_GREYS) else _sampled("magma", count, 0.15, 0.92)
+
+
+def _shades(hue: str, count: int) -> list[str]:
+    colour = np.array(to_rgb(hue))
+    steps = np.linspace(-0.4, 0.5, count) if count > 1 else [0]
+    return [to_hex(tuple(colour + step * (1 - colour if step > 0 else colour))) for step in steps]
+
+
+def _sampled(scale: str, count: int, first: float, last: float) -> list[str]:
+    return [to_hex(colour) for colour in colormaps[scale](np.linspace(first, last, count))]

@@ -10,13 +10,13 @@ from labelsure.arrays import Ints
 from labelsure.experiments.records import Series, Study, WorkerFigures
 from labelsure.job import money
 from labelsure.job.target import percent
-from labelsure.report import glossary, result
+from labelsure.report import glossary
 from labelsure.tables import count
 
 UNKNOWN = "-"
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """The first column names the rows, and the others hold figures."""
 
     title: str
@@ -25,6 +25,68 @@ class Table(NamedTuple):
     note: str = ""
     terms: Mapping[str, str] = {}  # the meanings of its words
     missed: Collection[tuple[int, int]] = ()  # the row and column of each cell that tells of a missed target
+
+
+def study_title(study: Study) -> str:
+    return f"{study.title}, at {_targets(study.series)} error"
+
+
+def headline(study: Study) -> str:
+    """The saving and whether the promise held, for the first policy that makes one, or else for the first of all."""
+    policy = next(filter(assured, study.series), study.series[0]).policy
+    own = [series for series in study.series if series.policy == policy]
+    savings = [
+        _against_expert(study, series) + (f" at the {_targets([series])} target" if len(own) > 1 else "")
+        for series in own
+    ]
+    if all(part.startswith("saved") for part in savings):
+        savings[1:] = [part.removeprefix("saved ") for part in savings[1:]]
+    runs, missed = sum(len(series.runs) for series in own), sum(misses(study, series) for series in own)
+    limit = f"at most {_targets(own)} wrong labels"
+    if not all(map(assured, own)):
+        verb, times = ("missed", missed) if missed else ("kept", runs)
+        verdict = f"with no promise, and {verb} the target of {limit} in {_of(times, runs)}"
+    elif missed == runs:
+        verdict = f"but its promise of {limit} was broken in every run"
+    else:
+        verdict = f"and its promise of {limit} held in {_of(runs - missed, runs)}"
+    opening = "Compared with the expert alone," if study.expert_alone else "The expert is free, so nothing is saved:"
+    return f"{opening} {policy} {_joined(savings, 'and')}, {verdict}."
+
+
+def assured(series: Series) -> bool:
+    return all(run.assured for run in series.runs)
+
+
+def misses(study: Study, series: Series) -> int:
+    """How many runs had more wrong labels than the target allows."""
+    return int((series.wrong > series.target.allowed(study.tasks)).sum())
+
+
+def saving(cost: float, other: float) -> str:
+    """Never rounded up to 100% unless the cost is nothing."""
+    return f"{min(1 - cost / other, 0.999) if cost else 1:.1%}"
+
+
+def _against_expert(study: Study, series: Series) -> str:
+    cost, alone = float(series.costs.mean()), study.expert_alone
+    if not alone:
+        return f"cost {money.show(cost)}"
+    if money.show(cost) == money.show(alone):
+        return "saved nothing"
+    return f"saved {saving(cost, alone)}" if cost < alone else f"cost {cost / alone - 1:,.1%} more"
+
+
+def _of(some: int, runs: int) -> str:
+    return "every run" if some == runs else f"{some:,} of {runs:,} runs"
+
+
+def _targets(series: Sequence[Series]) -> str:
+    return _joined(list(dict.fromkeys(percent(one.target.max_error) for one in series)), "or")
+
+
+def _joined(parts: Sequence[str], word: str) -> str:
+    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def names(study: Study) -> list[str]:
@@ -44,7 +106,7 @@ def facts(study: Study) -> str:
 
 
 def remarks(study: Study) -> list[str]:
-    """What the policies found, such as an infeasible pool. One run speaks for all whose remarks start alike."""
+    """What the policies found, such as an infeasible pool. Remarks with the same first word are shown once."""
     sentences = []
     for name, series in zip(names(study), study.series, strict=True):
         made = [run.remark for run in series.runs if run.remark]
@@ -54,20 +116,20 @@ def remarks(study: Study) -> list[str]:
     return sentences
 
 
-def outcomes(study: Study) -> Table:
+def outcomes(study: Study) -> TextTable:
     def row(series: Series) -> dict[str, str]:
-        cost, runs, missed = float(series.costs.mean()), len(series.runs), result.misses(study, series)
+        cost, runs, missed = float(series.costs.mean()), len(series.runs), misses(study, series)
 
-        def saving(other: float) -> str:
-            return result.saving(cost, other) if cost < other else "none"
+        def saved(other: float) -> str:
+            return saving(cost, other) if cost < other else "none"
 
         return {
-            "Saving on the expert": saving(study.expert_alone),
+            "Saving on the expert": saved(study.expert_alone),
             "Target kept": f"{runs - missed} of {runs}" + (f", missed {missed}" if missed else ""),
             "Cost": money.show(cost),
             "Error": f"{series.wrong.mean() / study.tasks:.2%}",
-            "Assured": "yes" if result.assured(series) else "no",
-            **({"Saving on all answers": saving(study.all_answers)} if study.all_answers else {}),
+            "Assured": "yes" if assured(series) else "no",
+            **({"Saving on all answers": saved(study.all_answers)} if study.all_answers else {}),
         }
 
     target = study.series[0].target
@@ -77,11 +139,11 @@ def outcomes(study: Study) -> Table:
         note=f"Means over the runs. The target is the share of labels that may be wrong. A promise has "
         f"{percent(target.confidence)} confidence, so in the long run up to {percent(target.risk)} of runs may miss.",
         terms={**table.terms, **glossary.explain(series.policy for series in study.series)},
-        missed=[(i, column) for i, series in enumerate(study.series) if result.misses(study, series)],
+        missed=[(i, column) for i, series in enumerate(study.series) if misses(study, series)],
     )
 
 
-def bill(study: Study) -> Table:
+def bill(study: Study) -> TextTable:
     def row(series: Series) -> dict[str, str]:
         parts = mean_by_name([run.bill for run in series.runs])
         return {words(part): money.show(cost) for part, cost in parts.items()}
@@ -89,17 +151,17 @@ def bill(study: Study) -> Table:
     return _by_series("Where the money went", study, [row(series) for series in study.series])
 
 
-def figures(study: Study) -> Table:
+def figures(study: Study) -> TextTable:
     """A row for each further figure that some run has."""
     means = [mean_by_name([run.figures for run in series.runs]) for series in study.series]
     rows = [
         [words(name), *(_number(own.get(name, np.nan)) for own in means)]
         for name in dict.fromkeys(name for own in means for name in own)
     ]
-    return Table("Further figures", ["Mean", *names(study)], rows, terms=glossary.explain(row[0] for row in rows))
+    return TextTable("Further figures", ["Mean", *names(study)], rows, terms=glossary.explain(row[0] for row in rows))
 
 
-def workers(study: Study, most: int) -> list[Table]:
+def workers(study: Study, most: int) -> list[TextTable]:
     """For each series, the workers who gave the most answers."""
     return [_workers(study, series, name, most) for name, series in zip(names(study), study.series, strict=True)]
 
@@ -125,7 +187,7 @@ def words(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def _workers(study: Study, series: Series, name: str, most: int) -> Table:
+def _workers(study: Study, series: Series, name: str, most: int) -> TextTable:
     pool = typical_workers(study, series)
     used = most_used(pool)
     columns = [
@@ -153,13 +215,13 @@ def _workers(study: Study, series: Series, name: str, most: int) -> Table:
         )
     title = f"Who was used by {name}" + ("" if study.same_workers else ", in the first run")
     header = ["Worker", *(heading for heading, _, _ in columns)]
-    return Table(title, header, rows, note, glossary.explain(header))
+    return TextTable(title, header, rows, note, glossary.explain(header))
 
 
-def _by_series(title: str, study: Study, cells: Sequence[Mapping[str, str]]) -> Table:
+def _by_series(title: str, study: Study, cells: Sequence[Mapping[str, str]]) -> TextTable:
     header = list(dict.fromkeys(heading for own in cells for heading in own))
     rows = [[name, *(own.get(h, UNKNOWN) for h in header)] for name, own in zip(names(study), cells, strict=True)]
-    return Table(title, ["Policy", *header], rows, terms=glossary.explain(header))
+    return TextTable(title, ["Policy", *header], rows, terms=glossary.explain(header))
 
 
 def _share(share: float) -> str:

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from labelsure.experiments.records import Study
-from labelsure.report import result, summary
+from labelsure.report import summary
 from labelsure.report.text import printable
 
 _WORKERS_SHOWN = 6
@@ -15,9 +15,9 @@ _WHOLE_NAME = 24  # a name of up to this many characters stays on one line
 
 def print_study(study: Study) -> None:
     console = Console(highlight=False)
-    console.print(_text(result.sentence(study)), style="bold")
+    console.print(_text(summary.headline(study)), style="bold")
     console.print()
-    console.print(_text(result.title(study)), style="bold")
+    console.print(_text(summary.study_title(study)), style="bold")
     for sentence in (summary.facts(study), *study.notes, *summary.remarks(study)):
         console.print(_text(sentence))
     tables = summary.outcomes(study), summary.bill(study), summary.figures(study)
@@ -31,7 +31,7 @@ def print_study(study: Study) -> None:
             explained.update(table.terms)
 
 
-def print_table(table: summary.Table, console: Console) -> None:
+def print_table(table: summary.TextTable, console: Console) -> None:
     grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for i, heading in enumerate(table.header):
         # A long heading wraps, so that the figures and names need not.

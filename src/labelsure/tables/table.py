@@ -45,7 +45,7 @@ class Table:
     unit: str = "line"
     decimal: str | None = "."  # the mark, if the format settles it
     notes: list[str] = field(default_factory=list)
-    named_roles: frozenset[str] = frozenset()  # those whose column the user named, which is then not doubted
+    named_roles: frozenset[str] = frozenset()  # the roles whose column the user named; only guesses are checked
 
     @property
     def columns(self) -> list[str]:
@@ -68,7 +68,7 @@ class Table:
         return replace(self, options=replace(self.options, **named))
 
     def assuming(self, **roles: str | None) -> "Table":
-        """The same, where the user named no column."""
+        """Like `choosing`, but a column that the user named comes first."""
         return self.choosing(**{role: self.options.column(role) or name for role, name in roles.items()})
 
     def unless_absent(self, *roles: str) -> "Table":

@@ -14,7 +14,7 @@ from labelsure.errors import InputError
 from labelsure.live.storage.ledger import LedgerError
 from labelsure.web.routes import api, join_pages, pages, requester_pages, worker_pages
 from labelsure.web.routes.context import AppContext
-from labelsure.web.routes.guard import MOST_BYTES, Guard
+from labelsure.web.routes.guard import MOST_BYTES, SecurityMiddleware
 
 
 def make_app(context: AppContext, report: Callable[[str], None]) -> FastAPI:
@@ -28,7 +28,7 @@ def make_app(context: AppContext, report: Callable[[str], None]) -> FastAPI:
         max_body_size=MOST_BYTES,
     )
     app.state.context = context
-    app.add_middleware(Guard, url=context.url)
+    app.add_middleware(SecurityMiddleware, url=context.url)
     for routes in api, worker_pages, join_pages, requester_pages, pages:
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("labelsure.web", "static")]))

@@ -22,7 +22,7 @@ class _Form(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Once(_Form):
+class KeyRequest(_Form):
     """A request that makes a key."""
 
     model_config = ConfigDict(str_strip_whitespace=True)
@@ -34,7 +34,7 @@ class Once(_Form):
     )
 
 
-class Link(Once):
+class Link(KeyRequest):
     name: Name
 
 
@@ -43,14 +43,14 @@ class Invite(Link):
     pay_to: str | None = Field(None, description="An email address, a phone number or a participant's id.")
 
 
-class OpenInvitation(Once):
+class OpenInvitation(KeyRequest):
     price: Price
     places: Count
     answers_each: Count
     completion_code: str | None = Field(None, pattern=r"^[A-Za-z0-9_-]{1,64}$")
 
 
-class Join(Once):
+class Join(KeyRequest):
     participant: Name = Field(description="A Prolific id or an email address, to which pay goes.")
 
 
@@ -84,7 +84,7 @@ class Bid(_Form):
     amount: Price
 
 
-class Answer(_Form):
+class Submission(_Form):
     task: int
     label: str | None = Field(description="null is a skip.")
     grace: bool = Field(False, description="If it is your last of the round, leave a few seconds in which to undo it.")

@@ -21,11 +21,11 @@ from labelsure.live.storage.claims import SERVER_LOCK
 from labelsure.web.app import make_app
 from labelsure.web.forms import new_nonce
 from labelsure.web.routes.context import AppContext
-from labelsure.web.services.images import check_images
 from labelsure.web.services.keys import REQUESTER
 from labelsure.web.services.rebalancing import Rebalancer
+from labelsure.web.services.working import check_images
 
-_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BETWEEN_CHECKS = 0.25
 
 
 class Server:
@@ -56,7 +56,7 @@ class Server:
         """Listen, but buy nothing yet."""
         check_images(campaign)
         with campaign.ledger.lock(SERVER_LOCK) as lock:
-            if not lock.taken:  # it keeps the keys in memory, so a second would not see one revoked
+            if not lock.taken:  # a server caches the keys, so a second server would miss a revocation
                 raise InputError(f"The campaign in {campaign.folder} is being served already. Stop that server first.")
             with _listen(host, port) as listener:
                 context = AppContext(campaign, url and _origin(url))
@@ -105,7 +105,7 @@ class Server:
     def _stay_up(self) -> None:
         """People are still to be paid, so follow campaign.toml, and what other commands record."""
         campaign = self._context.campaign
-        while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
+        while not self._stopping.wait(_SECONDS_BETWEEN_CHECKS):
             try:
                 campaign.reload()
             except InputError:
@@ -113,7 +113,7 @@ class Server:
             campaign.advance()
 
     def _keep_balanced(self) -> None:
-        while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
+        while not self._stopping.wait(_SECONDS_BETWEEN_CHECKS):
             self._rebalancer.rebalance()
 
 

@@ -1,4 +1,4 @@
-"""All that a person may know: nothing of anyone else, nor why a task was asked."""
+"""What a worker is sent. It says nothing about anyone else, or about why a task was asked."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -6,7 +6,7 @@ from typing import Literal
 
 from labelsure.live.people.assignments import Refusal
 
-State = Literal["bid", "task", "undo", "waiting", "paused", "outbid", "finished", "done"]
+Step = Literal["bid", "task", "undo", "waiting", "paused", "outbid", "finished", "done"]
 Notice = Refusal | Literal["repeated", "finished"]
 
 NOTICES: dict[Notice, str] = {
@@ -44,7 +44,7 @@ class Work:
 
     name: str
     role: Literal["expert", "bidder", "worker"]
-    state: State
+    state: Step
     task: Task | None
     last: Last | None
     left: int

@@ -11,7 +11,7 @@ from labelsure.arrays import Ints
 from labelsure.codes import SKIPPED, UNASKED
 from labelsure.errors import InputError
 from labelsure.job.labels import MAX_LABELS, Labels, spelling
-from labelsure.tables.cleaning.coding import Coded
+from labelsure.tables.cleaning.ids import Coded
 from labelsure.tables.headers import USUAL, plain
 from labelsure.tables.nested import as_cell, parsed
 from labelsure.tables.table import Table, listed

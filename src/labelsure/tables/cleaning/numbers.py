@@ -48,7 +48,7 @@ def confidences(table: Table) -> Floats:
     text = cell("confidence")
     number = text.str.strip_chars_end("% \xa0").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     rows = table.frame.select(LINE, text=text, number=number / pl.when(text.str.ends_with("%")).then(100).otherwise(1))
-    if len(bad := rows.filter(~pl.col("number").fill_nan(None).is_between(0, 1))):  # so all may be on another scale
+    if len(bad := rows.filter(~pl.col("number").fill_nan(None).is_between(0, 1))):  # then all may be on another scale
         table.note(f"left out all confidences: {bad['text'][0]} in {table.unit} {bad[LINE][0]} is not from 0 to 1.")
         return missing
     if len(bad := rows.filter(pl.col("number").is_null() & (pl.col("text") != ""))):

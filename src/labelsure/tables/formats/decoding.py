@@ -19,7 +19,7 @@ def detect(data: bytes, encodings: Sequence[str]) -> str:
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=encodings, no_match_encoding="utf-8", compat_names=False
     )["encoding"]
-    return "utf-8" if found in (None, "utf-8-sig") else str(found)  # the mark stays: it tells our files for people
+    return "utf-8" if found in (None, "utf-8-sig") else str(found)  # keep the BOM, which marks our own files
 
 
 def as_utf8(data: bytes, name: str, encoding: str, *, guessed: bool) -> bytes:

@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 
 from labelsure.errors import InputError
-from labelsure.tables.formats.formulas import PEOPLES_START, unguarded
 from labelsure.tables.formats.grid import from_grid
+from labelsure.tables.formats.writing import PEOPLES_START, unguarded
 from labelsure.tables.headers import TOP_ROWS, header_row
 from labelsure.tables.limits import MAX_BYTES
 from labelsure.tables.options import ReadOptions

@@ -104,7 +104,7 @@ def _plain(column: pl.Series) -> pl.Series:
         if (column == column.round()).all():  # pandas makes floats of integers with gaps
             if (column.abs() <= 2 ** (24 if column.dtype == pl.Float32 else 53) - 1).all():
                 return column.cast(pl.Int64)
-            if column.dtype == pl.Float32:  # written so, they cannot pass for exact ids
+            if column.dtype == pl.Float32:  # in this form they are refused as ids, since they are not exact
                 return column.map_elements(lambda number: np.format_float_scientific(number, trim="0"), pl.String)
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
         return _from_values(column.to_list())

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines. The nested records of Label Studio, Prolific and Argilla are made flat."""
 
 import json
 import re
@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from labelsure.errors import InputError
-from labelsure.tables.formats.platform_json import flattened
 from labelsure.tables.headers import known_names, plain, unique_names
 from labelsure.tables.nested import DECODER, as_cell
 from labelsure.tables.options import ReadOptions
@@ -20,6 +19,8 @@ _CHUNK = 50_000  # records held as Python objects at a time
 _TEXT = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?"
 _KEPT_NUMBER = r"0|-?[1-9][0-9]{0,17}|-?(?:0|[1-9][0-9]{0,6})\.[0-9]{0,7}[1-9]"  # Polars writes these back alike
+ANSWER = "answer."  # starts the name of the column for each question
+STUDIO_ID = "studio id"
 
 
 def is_json(data: bytes) -> bool:
@@ -54,7 +55,7 @@ def _decoded(data: bytes, table: Table) -> pl.DataFrame:
         for place, record in enumerate(_records(data.decode(), table), 1):
             if not isinstance(record, dict):
                 raise InputError(f'{name}, record {place}: expected an object, such as {{"task": "1", ...}}.')
-            for row in flattened(record):
+            for row in _flattened(record):
                 row[LINE] = place
                 rows.append(row)
             if len(rows) >= _CHUNK:
@@ -129,3 +130,43 @@ def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     columns = dict(zip(unique_names(keys), cells, strict=True))
     lines = pl.Series(LINE, [row[LINE] for row in rows], pl.UInt32)
     return pl.DataFrame([*(pl.Series(key, texts, pl.String) for key, texts in columns.items()), lines])
+
+
+def _flattened(record: dict[str, Any]) -> Iterator[dict[str, Any]] | tuple[dict[str, Any]]:
+    if "annotations" in record and "data" in record:
+        return _label_studio(record)
+    if "participant_id" in record and isinstance(response := record.get("response"), dict):
+        choices = [answer["value"] for answer in response.get("answer") or []]
+        record = {key: value for key, value in record.items() if key != "response"}
+        record[f"{ANSWER}{response.get('instruction_id')}"] = choices
+    if "fields" in record and isinstance(record.get("responses"), dict):
+        return (_argilla(record),)
+    return (record,)
+
+
+def _argilla(record: dict[str, Any]) -> dict[str, Any]:
+    """The columns of its flat export."""
+    row: dict[str, Any] = {"id": record.get("id")} | record["fields"]
+    for question, responses in record["responses"].items():
+        for suffix, key in ("", "value"), (".users", "user_id"), (".status", "status"):
+            row[f"{question}.responses{suffix}"] = [response.get(key) for response in responses]
+    return row
+
+
+def _label_studio(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The columns of its CSV export. An `id` in the user's own data wins, so Label Studio's is kept apart too."""
+    own_id = {"id": task.get("id"), STUDIO_ID: task.get("id")}
+    row = own_id | task["data"] | {"annotation_id": None, "annotator": None}
+    for annotation in task["annotations"]:
+        author = annotation["completed_by"]
+        own = {
+            "annotation_id": annotation.get("id"),
+            "annotator": author["id"] if isinstance(author, dict) else author,
+            "was_cancelled": annotation.get("was_cancelled"),
+        }
+        for result in annotation["result"]:
+            if result.get("type") in ("choices", "rating"):
+                own[ANSWER + result["from_name"]] = result["value"][result["type"]]
+        yield row | own
+    if not task["annotations"]:
+        yield row

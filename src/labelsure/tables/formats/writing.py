@@ -10,10 +10,14 @@ from pathlib import Path
 import polars as pl
 
 from labelsure.errors import InputError, needs_extra
-from labelsure.tables.formats.formulas import guarded
 
 _FORMATS = ".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx"
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits
+# Only the CSV that we write for people starts like this, so only there can a guard be safely removed.
+PEOPLES_START = '\ufeff"'.encode()
+
+_RISKY = r"'*(?:[\t\r]|\s*[=+\-@])"
+_NUMBER = r"^[-+]?[0-9]+(\.[0-9]+)?$"
 
 
 def write_table(
@@ -108,3 +112,13 @@ def _workbook(frame: pl.DataFrame, choices: Sequence[str]) -> bytes:
             rule = {"validate": "list", "source": f"=choices!$A$1:$A${len(choices)}"}
             sheet.data_validation(1, last, len(frame), last, rule)
     return buffer.getvalue()
+
+
+def guarded(text: pl.Expr) -> pl.Expr:
+    """Keep a spreadsheet from running text as a formula, in a way that `unguarded` can undo."""
+    risky = text.str.contains(f"^{_RISKY}") & ~text.str.contains(_NUMBER)
+    return pl.when(risky).then(text.str.replace("^", "'")).otherwise(text)
+
+
+def unguarded(text: pl.Expr) -> pl.Expr:
+    return text.str.replace(f"^'({_RISKY})", "$1")

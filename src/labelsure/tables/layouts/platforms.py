@@ -6,7 +6,7 @@ from collections import defaultdict
 import polars as pl
 
 from labelsure.errors import InputError
-from labelsure.tables.formats.platform_json import ANSWER, STUDIO_ID
+from labelsure.tables.formats.json_records import ANSWER, STUDIO_ID
 from labelsure.tables.headers import USUAL, plain
 from labelsure.tables.layouts.lists import exploded, holds_lists, numbered, stacked
 from labelsure.tables.layouts.roles import distinct
@@ -59,7 +59,7 @@ def _mechanical_turk(table: Table) -> Table:
 
 
 def _radio_buttons(table: Table) -> Table:
-    """A group of them comes as a true-or-false column for each: Answer.good.on, or Answer.quality.good."""
+    """A group of radio buttons comes as a true-or-false column for each: Answer.good.on, or Answer.quality.good."""
     groups: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for name in table.columns:
         button = re.fullmatch(r"Answer\.(?P<on>.+)\.on|(?P<group>Answer\..+?)\.(?P<value>.+)", name)

@@ -42,7 +42,7 @@ def _instead_of_repeats(table: Table, guesses: dict[str, str], others: list[str]
     rows = distinct(table, *table.columns)  # a row that is there twice says nothing about the columns
 
     def tells_apart(name: str, guess: str, partner: str) -> bool:
-        shared = distinct(table, guess) < distinct(table, name) <= 0.75 * rows  # a time or a row's id is not
+        shared = distinct(table, guess) < distinct(table, name) <= 0.75 * rows  # a timestamp or a row id is not shared
         return shared and rows - distinct(table, name, partner) <= (rows - kept) / 4
 
     if kept > (1 - _MANY_REPEATS) * rows:

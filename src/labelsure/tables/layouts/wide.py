@@ -25,7 +25,7 @@ _NOT_A_WORKER = re.compile(
 _SAMPLE = 2000  # rows
 
 
-def lengthened(table: Table) -> Table:
+def unpivoted(table: Table) -> Table:
     """One row for each filled cell. A task with none keeps a row, as a skip."""
     task = table.need("task")
     others = [name for name in table.columns if name != task]

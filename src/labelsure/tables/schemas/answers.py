@@ -13,14 +13,13 @@ from labelsure.errors import InputError
 from labelsure.job.labels import Labels
 from labelsure.tables import limits
 from labelsure.tables.cleaning.classes import read_classes
-from labelsure.tables.cleaning.coding import Coded, matches, merge_lookalikes, stable_order
-from labelsure.tables.cleaning.ids import check_ids
+from labelsure.tables.cleaning.ids import Coded, check_ids, matches, merge_lookalikes, stable_order
 from labelsure.tables.cleaning.numbers import confidences
 from labelsure.tables.formats.reading import read_table
 from labelsure.tables.layouts.lists import unlisted
 from labelsure.tables.layouts.platforms import from_platform
 from labelsure.tables.layouts.roles import better_task_column
-from labelsure.tables.layouts.wide import WIDE_HINT, lengthened
+from labelsure.tables.layouts.wide import WIDE_HINT, unpivoted
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
 from labelsure.tables.table import Table, count, listed
 
@@ -64,7 +63,7 @@ def read_answers(source: Source, options: ReadOptions = DEFAULTS, *, allow_empty
     table = from_platform(read_table(source, options))
     table = table if options.wide else unlisted(table)
     if options.wide or not (table.find("worker") or table.find("label")):
-        return _coded(lengthened(table), allow_empty)
+        return _coded(unpivoted(table), allow_empty)
     answers = _coded(_picked(table), allow_empty)
     if len(answers) and (column := better_task_column(table, answers.task, answers.label)):
         return _coded(_picked(table.choosing(task=column)), allow_empty)
@@ -89,7 +88,7 @@ def read_held(answers: Answers, tasks: Sequence[Hashable], labels: Labels) -> An
 def _picked(table: Table) -> Table:
     roles = {role: table.need(role, WIDE_HINT) for role in ("worker", "label")}
     picked = table.pick(task=table.need("task"), **roles, confidence=table.find("confidence"))
-    return replace(picked, notes=[*table.notes])  # notes on a guess that proves wrong go with it
+    return replace(picked, notes=[*table.notes])  # a copy, so that a wrong guess's notes can be dropped
 
 
 def _coded(table: Table, allow_empty: bool) -> Answers:

@@ -15,9 +15,8 @@ from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
 from labelsure.job.labels import Labels, spelling
 from labelsure.tables.formats.decoding import WINDOWS_ENCODINGS
-from labelsure.tables.formats.formulas import unguarded
 from labelsure.tables.formats.reading import read_table
-from labelsure.tables.formats.writing import write_table
+from labelsure.tables.formats.writing import unguarded, write_table
 from labelsure.tables.headers import plain
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
 from labelsure.tables.table import LINE, count

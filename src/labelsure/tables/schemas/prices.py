@@ -6,8 +6,7 @@ from decimal import Decimal
 import polars as pl
 
 from labelsure.errors import InputError
-from labelsure.tables.cleaning.coding import matches
-from labelsure.tables.cleaning.ids import check_ids
+from labelsure.tables.cleaning.ids import check_ids, matches
 from labelsure.tables.cleaning.numbers import amount, decimal_mark
 from labelsure.tables.formats.reading import read_table
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source

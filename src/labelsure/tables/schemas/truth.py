@@ -11,8 +11,7 @@ from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
 from labelsure.job.labels import spelling
 from labelsure.tables.cleaning.classes import read_classes
-from labelsure.tables.cleaning.coding import Coded, matches
-from labelsure.tables.cleaning.ids import check_ids
+from labelsure.tables.cleaning.ids import Coded, check_ids, matches
 from labelsure.tables.formats.reading import read_table
 from labelsure.tables.options import DEFAULTS, ReadOptions, Source
 from labelsure.tables.schemas.answers import Answers

@@ -13,7 +13,7 @@ from labelsure.web import forms
 from labelsure.web.routes.guard import RateLimiter
 from labelsure.web.services.group_commit import GroupCommit
 from labelsure.web.services.joining import JoinService
-from labelsure.web.services.keys import REQUESTER, Holder, Invitation, Keys
+from labelsure.web.services.keys import REQUESTER, Invitation, KeyHolder, Keys
 from labelsure.web.services.overview import OverviewService
 from labelsure.web.services.working import WorkService
 from labelsure.web.work import Work
@@ -33,7 +33,7 @@ class AppContext:
         with campaign.reading() as state:
             self.labels = state.job_spec.classes
 
-    def holder(self, key: str) -> Holder:
+    def holder(self, key: str) -> KeyHolder:
         holder = self.keys.holder(key)
         self._limiter.count(holder.digest if holder else None)
         if holder is None:
@@ -49,10 +49,10 @@ class AppContext:
 
 
 class Caller(NamedTuple):
-    """Someone whose key is good."""
+    """The sender of a request, whose key is valid."""
 
     context: AppContext
-    holder: Holder
+    holder: KeyHolder
     key: str
     url: str
 
@@ -70,21 +70,21 @@ class Caller(NamedTuple):
     def invitation_link(self, key: str) -> str:
         return f"{self.url}/join/{key}"
 
-    async def look(self, wait: bool) -> Work:
-        """With `wait`, a person who has no work is kept for a few seconds, or until some comes."""
+    async def current(self, wait: bool) -> Work:
+        """With `wait`, this is a long poll: with no work, the reply waits a few seconds for some."""
         working, name = self.context.working, self.holder.name
         work = await asyncio.to_thread(working.arrive, name)
         if not wait or work.state not in ("waiting", "paused"):
             return work
         for _ in range(10 * _SECONDS_TO_WAIT):
             await asyncio.sleep(0.1)
-            if name in working.called:
+            if name in working.with_work:
                 break
         return await asyncio.to_thread(working.arrive, name)
 
-    async def answer(self, form: forms.Answer) -> Work:
+    async def answer(self, form: forms.Submission) -> Work:
         working, name = self.context.working, self.holder.name
-        return await self.context.group_commit.commit(lambda: working.look(name, working.answer(name, form)))
+        return await self.context.group_commit.commit(lambda: working.current(name, working.answer(name, form)))
 
     def allow_expert(self, form: forms.AllowExpert) -> None:
         with self.context.campaign.writing() as change:

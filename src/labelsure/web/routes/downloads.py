@@ -12,7 +12,7 @@ from labelsure.web import forms
 from labelsure.web.routes.context import AppContext
 
 File = Literal["labels.csv", "certificate.json", "answers.csv"]
-Layout = Literal["csv", "paypal", "prolific", "crowd"]
+PayoutFormat = Literal["csv", "paypal", "prolific", "crowd"]
 
 
 def export(campaign: LiveCampaign, file: File) -> Response:
@@ -45,7 +45,7 @@ def record_payout(context: AppContext, form: forms.Pay) -> None:
         payouts.enter(change, shown)
 
 
-def payout(context: AppContext, number: int, layout: Layout, invitation: int | None) -> Response:
+def payout(context: AppContext, number: int, layout: PayoutFormat, invitation: int | None) -> Response:
     """The layout "crowd" is Prolific's, for only those who joined by an open invitation."""
     recorded = payouts.recorded(context.campaign)
     if not 1 <= number <= len(recorded):

@@ -1,4 +1,4 @@
-"""What every request passes: no posts from other sites, a rate for each key, and headers that confine each page."""
+"""What every request passes: no posts from other sites, a rate for each key, and security headers on each reply."""
 
 import time
 
@@ -22,22 +22,22 @@ _HEADERS = [
 ]
 
 
-class Guard:
+class SecurityMiddleware:
     def __init__(self, app: ASGIApp, url: str | None) -> None:
         self._app, self._url = app, url
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_confined(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
         headers = Headers(scope=scope)
-        if self._url == f"https://{headers.get('host')}":  # the proxy's TLS, which cookies and redirects must keep to
+        if self._url == f"https://{headers.get('host')}":  # behind the proxy's TLS, cookies and redirects use https
             scope["scheme"] = "https"
         refused = scope["method"] == "POST" and self._from_elsewhere(headers)
         app = PlainTextResponse("This form came from another site. Use your own link.", 403) if refused else self._app
-        await app(scope, receive, send_confined)
+        await app(scope, receive, send_with_headers)
 
     def _from_elsewhere(self, headers: Headers) -> bool:
         """Browsers name the origin of every post. Programs name none, and have no cookie to be misused."""

@@ -11,7 +11,7 @@ from labelsure.job.names import service_of
 from labelsure.web import forms
 from labelsure.web.routes.context import context_of
 from labelsure.web.routes.pages import remember, render, sign_in
-from labelsure.web.services.joining import Refusal
+from labelsure.web.services.joining import JoinRefusal
 
 router = APIRouter(prefix="/join/{key}", include_in_schema=False)
 
@@ -22,7 +22,7 @@ def invitation(request: Request, key: str) -> Response:
     invitation = context.invitation(key)
     place = context.joining.place(key, invitation, _nonces(request), participant)
     refusal = None if place else context.joining.refusal(invitation, participant)
-    # The worker's key will follow from this, so the same browser can always find its way back.
+    # The worker's key is derived from this, so the same browser can always find its way back.
     nonce = request.cookies.get("nonce") or forms.new_nonce()
     page = _page(request, key, participant=participant or "", place=place, refusal=refusal)
     return remember(request, page, "nonce", nonce, request.url.path)
@@ -48,7 +48,7 @@ def join(
     except InputError as error:
         refusal = None if place else context.joining.refusal(invitation, None)
         return _page(request, key, 400, participant=participant, place=place, refusal=refusal, problem=str(error))
-    if isinstance(admitted, Refusal):
+    if isinstance(admitted, JoinRefusal):
         return _page(request, key, participant=participant, refusal=admitted)
     return sign_in(request, admitted)
 

@@ -1,4 +1,4 @@
-"""Showing a page, and coming in by a private link."""
+"""Showing a page, and signing in by a private link."""
 
 from decimal import Decimal
 from typing import Annotated, Any
@@ -44,8 +44,8 @@ async def _requester(request: Request) -> Caller:
     return Caller.of(request, request.cookies.get("key", ""), requester=True)
 
 
-Worker = Annotated[Caller, Depends(_worker)]
-Requester = Annotated[Caller, Depends(_requester)]
+WorkerCaller = Annotated[Caller, Depends(_worker)]
+RequesterCaller = Annotated[Caller, Depends(_requester)]
 
 
 def render(template: str, code: int = 200, /, **values: Any) -> Response:
@@ -59,12 +59,12 @@ def go_home(caller: Caller, **query: object) -> Response:
 
 
 @router.get("/")
-async def door() -> Response:
-    return render("door")
+async def sign_in_page() -> Response:
+    return render("sign-in")
 
 
 @router.post("/")
-async def enter(request: Request, link: Annotated[str, Form()] = "") -> Response:
+async def use_link(request: Request, link: Annotated[str, Form()] = "") -> Response:
     return sign_in(request, link.rpartition("#")[2].strip())
 
 

@@ -10,7 +10,7 @@ from labelsure.live.people import payouts
 from labelsure.web import forms
 from labelsure.web.routes import downloads
 from labelsure.web.routes.context import AppContext, context_of
-from labelsure.web.routes.pages import Requester, go_home, render
+from labelsure.web.routes.pages import RequesterCaller, go_home, render
 
 router = APIRouter(prefix="/requester/{home}", include_in_schema=False)
 
@@ -18,7 +18,7 @@ _TYPED_FORMS = "invite", "open-invitation", "address"
 
 
 async def form_again(request: Request, status: int, problem: str) -> Response | None:
-    """The form that was refused, with all that was typed. None if it is not one of those that are typed."""
+    """The form that was refused, with all that was typed. None if it has no fields to type in."""
     form = request.url.path.rpartition("/")[2]
     if request.method != "POST" or not request.url.path.startswith("/requester/") or form not in _TYPED_FORMS:
         return None
@@ -33,7 +33,7 @@ def _pricing(context: AppContext) -> dict[str, object]:
 
 
 @router.get("/")
-def overview(caller: Requester) -> Response:
+def overview(caller: RequesterCaller) -> Response:
     context = caller.context
     return render(
         "overview",
@@ -45,70 +45,72 @@ def overview(caller: Requester) -> Response:
 
 
 @router.post("/invite")
-def invite(caller: Requester, form: Annotated[forms.Invite, Form()]) -> Response:
+def invite(caller: RequesterCaller, form: Annotated[forms.Invite, Form()]) -> Response:
     return render("link", name=form.name, link=caller.link(caller.context.keys.invite(caller.key, form)))
 
 
 @router.post("/link")
-def link(caller: Requester, form: Annotated[forms.Link, Form()]) -> Response:
+def link(caller: RequesterCaller, form: Annotated[forms.Link, Form()]) -> Response:
     return render("link", name=form.name, link=caller.link(caller.context.keys.link(caller.key, form)))
 
 
 @router.post("/revoke")
-def revoke(caller: Requester, name: Annotated[str, Form()]) -> Response:
+def revoke(caller: RequesterCaller, name: Annotated[str, Form()]) -> Response:
     caller.context.keys.revoke(name)
     return go_home(caller)
 
 
 @router.post("/open-invitation")
-def open_invitation(caller: Requester, form: Annotated[forms.OpenInvitation, Form()]) -> Response:
+def open_invitation(caller: RequesterCaller, form: Annotated[forms.OpenInvitation, Form()]) -> Response:
     link = caller.invitation_link(caller.context.keys.open_invitation(caller.key, form))
     most, currency = float(form.price * form.places * form.answers_each), caller.context.campaign.config.currency
     return render("link", name=None, link=link, most=most, currency=currency, prolific=payouts.suits_prolific(currency))
 
 
 @router.post("/close-invitation")
-def close_invitation(caller: Requester, form: Annotated[forms.Close, Form()]) -> Response:
+def close_invitation(caller: RequesterCaller, form: Annotated[forms.Close, Form()]) -> Response:
     caller.context.keys.close_invitation(form.number)
     return go_home(caller)
 
 
 @router.post("/pause")
-def pause(caller: Requester, form: Annotated[forms.Pause, Form()]) -> Response:
+def pause(caller: RequesterCaller, form: Annotated[forms.Pause, Form()]) -> Response:
     caller.context.campaign.pause(form.paused)
     return go_home(caller)
 
 
 @router.post("/allow-expert")
-def allow_expert(caller: Requester, tasks: Annotated[int | None, Form()] = None) -> Response:
+def allow_expert(caller: RequesterCaller, tasks: Annotated[int | None, Form()] = None) -> Response:
     caller.allow_expert(forms.AllowExpert(tasks=tasks))
     return go_home(caller)
 
 
 @router.get("/export/{file}")
-def export(caller: Requester, file: downloads.File) -> Response:
+def export(caller: RequesterCaller, file: downloads.File) -> Response:
     return downloads.export(caller.context.campaign, file)
 
 
 @router.get("/address")
-def address_form(caller: Requester, name: str) -> Response:
+def address_form(caller: RequesterCaller, name: str) -> Response:
     with caller.context.campaign.reading() as state:
         pay_to = roster.address(state, caller.context.campaign.config, name)
     return render("form", form="address", sent={"name": name, "pay_to": pay_to or ""}, problem=None)
 
 
 @router.post("/address")
-def address(caller: Requester, form: Annotated[forms.Address, Form()]) -> Response:
+def address(caller: RequesterCaller, form: Annotated[forms.Address, Form()]) -> Response:
     caller.set_address(form)
     return go_home(caller)
 
 
 @router.post("/pay")
-def pay(caller: Requester, form: Annotated[forms.Pay, Form()]) -> Response:
+def pay(caller: RequesterCaller, form: Annotated[forms.Pay, Form()]) -> Response:
     downloads.record_payout(caller.context, form)
     return go_home(caller)
 
 
 @router.get("/payouts/{number}/{layout}")
-def payout(caller: Requester, number: int, layout: downloads.Layout, invitation: int | None = None) -> Response:
+def payout(
+    caller: RequesterCaller, number: int, layout: downloads.PayoutFormat, invitation: int | None = None
+) -> Response:
     return downloads.payout(caller.context, number, layout, invitation)

@@ -1,4 +1,4 @@
-"""Commits the answers that arrive together in one transaction, since each commit waits for the disk."""
+"""Answers that arrive together are committed in one transaction, since each commit waits for the disk."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _Result = TypeVar("_Result")
 class GroupCommit:
     def __init__(self, campaign: LiveCampaign) -> None:
         self._campaign = campaign
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._next: tuple[list[Callable[[], Any]], asyncio.Task[list[Any]]] | None = None
 
     async def commit(self, job: Callable[[], _Result]) -> _Result:
@@ -30,7 +30,7 @@ class GroupCommit:
         return result
 
     async def _flush(self, jobs: list[Callable[[], Any]]) -> list[Any]:
-        async with self._turn:
+        async with self._lock:
             self._next = None
             return await asyncio.to_thread(self._write, jobs)
 

@@ -13,7 +13,7 @@ from labelsure.live.control import roster
 from labelsure.live.state import progress
 from labelsure.live.state.status import Phase
 from labelsure.web import forms
-from labelsure.web.services.keys import Holder, Invitation, Keys
+from labelsure.web.services.keys import Invitation, KeyHolder, Keys
 from labelsure.web.services.working import WorkService
 
 Reason = Literal["full", "closed", "done", "budget", "revoked", "working", "finished", "all done", "stopped"]
@@ -32,7 +32,7 @@ _REASONS: dict[Reason, str] = {
 }
 
 
-class Refusal(NamedTuple):
+class JoinRefusal(NamedTuple):
     """Why someone cannot take a place."""
 
     reason: Reason
@@ -62,33 +62,33 @@ class JoinService:
 
     def place(self, by: str, invitation: Invitation, nonces: Sequence[str], participant: str | None) -> Place | None:
         """The place that was taken with one of these secrets, by this participant if one is named."""
-        for holder, first_id, pay_to in self._crowd(participant):
+        for holder, first_id, pay_to in self._participants(participant):
             for nonce in nonces if holder.invitation == invitation.number else []:
                 if key := self._keys.joined_key(by, holder, forms.Join(participant=first_id, nonce=nonce)):
                     return Place(holder.name, key, pay_to)
         return None
 
-    def refusal(self, invitation: Invitation, participant: str | None) -> Refusal | None:
+    def refusal(self, invitation: Invitation, participant: str | None) -> JoinRefusal | None:
         """An id is no secret, so it opens no page. It does get the completion code, once that is earned."""
-        holders = [holder for holder, _, _ in self._crowd(participant)] if participant else []
+        holders = [holder for holder, _, _ in self._participants(participant)] if participant else []
         if any(holder.revoked for holder in holders):
-            return Refusal("revoked")
+            return JoinRefusal("revoked")
         if joined := [holder for holder in holders if holder.invitation == invitation.number]:
-            work = self._working.peek(joined[0].name)
+            work = self._working.preview(joined[0].name)
             if work.state in ("finished", "done"):
-                return Refusal("finished" if work.state == "finished" else "all done", invitation.completion_code)
-            return Refusal("stopped", invitation.completion_code) if work.out_of_budget else Refusal("working")
+                return JoinRefusal("finished" if work.state == "finished" else "all done", invitation.completion_code)
+            return JoinRefusal("stopped", invitation.completion_code) if work.out_of_budget else JoinRefusal("working")
         with self._campaign.reading() as state:
             phase = progress.phase(state, self._campaign.config.expire_hours)
         if phase == Phase.DONE:
-            return Refusal("done")
+            return JoinRefusal("done")
         if invitation.closed:
-            return Refusal("closed")
+            return JoinRefusal("closed")
         if self._keys.joined[invitation.number] >= invitation.places:
-            return Refusal("full")
-        return Refusal("budget") if phase == Phase.BUDGET else None
+            return JoinRefusal("full")
+        return JoinRefusal("budget") if phase == Phase.BUDGET else None
 
-    def join(self, by: str, invitation: Invitation, form: forms.Join) -> str | Refusal:
+    def join(self, by: str, invitation: Invitation, form: forms.Join) -> str | JoinRefusal:
         """The participant's key. The same form gets the same key again."""
         with self._lock:
             if place := self.place(by, invitation, [form.nonce], form.participant):
@@ -101,23 +101,23 @@ class JoinService:
     def correct_address(self, place: Place, pay_to: str) -> None:
         with self._lock, self._campaign.writing() as change:
             invitation = self._keys.holders[place.name].invitation
-            if any(who.name != place.name and who.invitation == invitation for who, _, _ in self._crowd(pay_to)):
+            if any(who.name != place.name and who.invitation == invitation for who, _, _ in self._participants(pay_to)):
                 raise InputError("Someone else has joined with that address. Check it, or ask the requester.")
             roster.set_address(change, self._campaign.config, place.name, pay_to)
 
-    def _crowd(self, participant: str | None) -> list[tuple[Holder, str, str | None]]:
+    def _participants(self, participant: str | None) -> list[tuple[KeyHolder, str, str | None]]:
         """Those who joined by any invitation, with the id that they gave then and the one that is paid now."""
         with self._campaign.reading() as state:
-            crowd = [
+            joined = [
                 (holder, state.members[name].pay_to or "", roster.address(state, self._campaign.config, name))
                 for name, holder in self._keys.holders.items()
                 if holder.invitation
             ]
         wanted = participant and participant.casefold()
-        return [each for each in crowd if not wanted or wanted in (each[1].casefold(), (each[2] or "").casefold())]
+        return [each for each in joined if not wanted or wanted in (each[1].casefold(), (each[2] or "").casefold())]
 
     def _free_name(self, participant: str) -> str:
-        """One who joins a second invitation does so as a new worker, with its price and its count of answers."""
+        """Someone who joins a second invitation is a new worker, with that invitation's price and limit."""
         with self._campaign.reading() as state:
             taken = set(map(str.casefold, state.members))
         first = f"crowd-{participant}"[:60]
@@ -125,7 +125,7 @@ class JoinService:
         return next(name for name in names if name.casefold() not in taken)
 
     def _new_tasks(self, participant: str) -> Ints | None:
-        """Those that they were not asked under another name, since two answers would pass for two people's."""
+        """The tasks that they were not asked under another name. Two answers from one person are not independent."""
         with self._campaign.reading() as state:
-            earlier = [code for holder, _, _ in self._crowd(participant) for code in state.codes(holder.name)]
+            earlier = [code for holder, _, _ in self._participants(participant) for code in state.codes(holder.name)]
             return queries.tasks_not_asked(state, earlier) if earlier else None

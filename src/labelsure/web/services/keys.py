@@ -29,12 +29,12 @@ _REVOKED = (
 )
 
 
-class Holder(NamedTuple):
+class KeyHolder(NamedTuple):
     name: str
     digest: str
     revoked: bool = False
     invitation: int | None = None
-    finished: bool = False  # one of a crowd, who stopped before their last answer
+    finished: bool = False  # they joined by an open invitation, and chose to stop early
 
     @property
     def home(self) -> str:
@@ -59,7 +59,7 @@ class Keys:
         self._campaign, self._lock = campaign, threading.Lock()
         self._load()
 
-    def holder(self, key: str) -> Holder | None:
+    def holder(self, key: str) -> KeyHolder | None:
         return self._digest_to_holder.get(_digest(key))
 
     def invitation(self, key: str) -> Invitation | None:
@@ -79,14 +79,14 @@ class Keys:
 
     def replace_requester(self, key: str) -> None:
         with self._changing() as change:
-            _store(change, Holder(REQUESTER, _digest(key)))
+            _store(change, KeyHolder(REQUESTER, _digest(key)))
 
     def invite(self, by: str, form: forms.Invite) -> str:
         key = _derive(by, form)
         with self._changing() as change:
-            if not self._made(change, key):
+            if not self._is_repeat(change, key):
                 self._campaign.add_person(form.name, form.price, pay_to=form.pay_to)
-                _store(change, Holder(form.name, _digest(key)))
+                _store(change, KeyHolder(form.name, _digest(key)))
         return key
 
     def link(self, by: str, form: forms.Link) -> str:
@@ -94,9 +94,9 @@ class Keys:
         key = _derive(by, form)
         with self._changing() as change:
             _check_person(change, form.name)
-            if not self._made(change, key):
+            if not self._is_repeat(change, key):
                 roster.reinstate(change, form.name)
-                old = self.holders.get(form.name, Holder(form.name, ""))
+                old = self.holders.get(form.name, KeyHolder(form.name, ""))
                 if old.digest:
                     change.record(Retired(old.digest))
                 _store(change, old._replace(digest=_digest(key), revoked=False))
@@ -107,7 +107,7 @@ class Keys:
         with self._changing() as change:
             _check_person(change, name)
             roster.dismiss(change, name)
-            _store(change, self.holders.get(name, Holder(name, ""))._replace(revoked=True))
+            _store(change, self.holders.get(name, KeyHolder(name, ""))._replace(revoked=True))
 
     def open_invitation(self, by: str, form: forms.OpenInvitation) -> str:
         key, price = _derive(by, form), money.price_to_units(form.price)
@@ -129,10 +129,10 @@ class Keys:
         key = _derive(by, form)
         with self._changing() as change:
             roster.add(change, name, invitation.price, form.participant, tasks)
-            _store(change, Holder(name, _digest(key), invitation=invitation.number))
+            _store(change, KeyHolder(name, _digest(key), invitation=invitation.number))
         return key
 
-    def joined_key(self, by: str, holder: Holder, form: forms.Join) -> str | None:
+    def joined_key(self, by: str, holder: KeyHolder, form: forms.Join) -> str | None:
         """The holder's key, if it still works and this is the form by which they were admitted."""
         key = _derive(by, form)
         return key if self.holder(key) == holder else None
@@ -142,7 +142,7 @@ class Keys:
             roster.set_aside(change, change.state.codes(name)[-1])
             _store(change, self.holders[name]._replace(finished=True))
 
-    def _made(self, change: Transaction, key: str) -> bool:
+    def _is_repeat(self, change: Transaction, key: str) -> bool:
         """Whether this request was made before. An old page that is reloaded must not bring an ended key back."""
         digest = _digest(key)
         ended = any(holder.digest == digest and holder.revoked for holder in self.holders.values())
@@ -159,7 +159,7 @@ class Keys:
 
     def _load(self) -> None:
         with self._campaign.ledger.reading() as connection:
-            holders = [Holder(*row) for row in connection.execute(keys.select())]
+            holders = [KeyHolder(*row) for row in connection.execute(keys.select())]
             rows = connection.execute(invitations.select().order_by(invitations.c.number)).all()
         self.invitations = {row.number: Invitation(*row) for row in rows}
         self.joined = Counter(holder.invitation for holder in holders)
@@ -171,12 +171,12 @@ def _digest(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
-def _derive(by: str, form: forms.Once) -> str:
-    """A new key follows from the request for it, so a double click or a reload shows the same one again."""
+def _derive(by: str, form: forms.KeyRequest) -> str:
+    """A new key is derived from the request for it, so a double click or a reload shows the same one again."""
     return base64.urlsafe_b64encode(hmac.digest(by.encode(), form.model_dump_json().encode(), "sha256")[:24]).decode()
 
 
-def _store(change: Transaction, holder: Holder) -> None:
+def _store(change: Transaction, holder: KeyHolder) -> None:
     change.connection.execute(keys.delete().where(keys.c.name == holder.name))
     change.connection.execute(keys.insert(), holder._asdict())
 

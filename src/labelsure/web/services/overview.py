@@ -17,12 +17,12 @@ from labelsure.live.control import roster
 from labelsure.live.people import payouts
 from labelsure.live.state.status import Status, WorkerStatus
 from labelsure.results.result import Result
-from labelsure.web.services.keys import Holder, Keys
+from labelsure.web.services.keys import KeyHolder, Keys
 
 _SECONDS_BETWEEN_ESTIMATES = 10
 _BARS = 10
 _PAYOUTS_REMEMBERED = 200
-_ANSWERS_TO_JUDGE = 20  # an accuracy from fewer would mislead
+_ANSWERS_TO_RATE = 20  # an accuracy from fewer would mislead
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +81,7 @@ class SlowFigures:
     def __init__(self, result: Result, status: Status) -> None:
         self.result, self.status, self.made_at = result, status, time.monotonic()
         uses = result.workers.items()
-        self.judged = {name: use for name, use in uses if use.answers >= _ANSWERS_TO_JUDGE and use.accuracy is not None}
+        self.rated = {name: use for name, use in uses if use.answers >= _ANSWERS_TO_RATE and use.accuracy is not None}
 
     @cached_property
     def charts(self) -> list[tuple[str, str]]:
@@ -97,7 +97,7 @@ class SlowFigures:
         cap = None if budget is None else Points("budget", [0, len(spent) - 1], [budget] * 2)
         bill = {part.replace("_", " "): cost for part, cost in self.result.bill.items()}
         most = sorted((name for name in uses if uses[name].answers), key=lambda name: -uses[name].cost)[:_BARS]
-        known = self.judged.values()
+        known = self.rated.values()
         workers = Points("", [use.cost / use.answers for use in known], [use.accuracy or 0 for use in known])
         scales = Scale("Mean pay for an answer"), Scale("Estimated accuracy", percent=True)
         return [
@@ -112,10 +112,10 @@ class OverviewService:
     def __init__(self, campaign: LiveCampaign, keys: Keys) -> None:
         self._campaign, self._keys, self._lock = campaign, keys, threading.Lock()
         self._estimates: SlowFigures | None = None
-        self.shown: tuple[payouts.Payout, ...] = ()  # what was due at the latest looks
+        self.shown: tuple[payouts.Payout, ...] = ()  # what was due each time that the overview was last shown
 
     def overview(self) -> Overview:
-        campaign, keys, judged = self._campaign, self._keys, self.estimates().judged
+        campaign, keys, rated = self._campaign, self._keys, self.estimates().rated
         with campaign.reading() as state:
             status, team = campaign.status(), state.expert.team
             promise = " ".join(
@@ -125,8 +125,8 @@ class OverviewService:
             if team != [state.expert.name]:
                 workers = [*(self._teammate(workers[0], name) for name in team), *workers[1:]]
             # The status leaves out a bidder who was revoked before they bid, but they can be given a new link.
-            unheard = (who for who in state.members.values() if who.worker is None and not who.active)
-            workers = workers + [WorkerStatus(who.name, who.kind, False, "away", None, 0, 0, 0) for who in unheard]
+            never_bid = (who for who in state.members.values() if who.worker is None and not who.active)
+            workers = workers + [WorkerStatus(who.name, who.kind, False, "away", None, 0, 0, 0) for who in never_bid]
             people = {*team, *state.members}
             addresses = {name: roster.address(state, campaign.config, name) for name in people if state.is_paid(name)}
             recorded, due = payouts.recorded(campaign), payouts.due(campaign)
@@ -139,8 +139,8 @@ class OverviewService:
             members=[
                 Member(
                     **vars(worker),
-                    accuracy=judged[worker.name].accuracy if worker.name in judged else None,
-                    accuracy_range=judged[worker.name].accuracy_range if worker.name in judged else None,
+                    accuracy=rated[worker.name].accuracy if worker.name in rated else None,
+                    accuracy_range=rated[worker.name].accuracy_range if worker.name in rated else None,
                     link=_link(keys.holders.get(worker.name))
                     if worker.kind == "person" and worker.name in people
                     else None,
@@ -185,5 +185,5 @@ class OverviewService:
         return replace(expert, name=name, answers=len(done), waiting=waiting, cost=cost)
 
 
-def _link(holder: Holder | None) -> str:
+def _link(holder: KeyHolder | None) -> str:
     return "none" if holder is None else "revoked" if holder.revoked else "active"

@@ -41,7 +41,7 @@ class Rebalancer:
         deadline = now - 60 * config.idle_minutes
         with self._campaign.reading() as state:
             if state.controls.paused or over_budget(state):
-                self._open_since, self._working.called = now, set()
+                self._open_since, self._working.with_work = now, set()
                 return
             short = self._short_of_work(state, now)
             idle = any(not len(state.waiting(code)) for code in short) and self._open_since < deadline
@@ -65,7 +65,7 @@ class Rebalancer:
             self._pass_on(now)
         with self._campaign.reading() as state:
             names = state.people(("person",))
-            self._working.called = {name for name in names if len(state.waiting(state.code(name)))}
+            self._working.with_work = {name for name in names if len(state.waiting(state.code(name)))}
 
     def _people(self, state: CampaignState) -> dict[int, float]:
         """The workers who were given a link, and when each last looked at their page."""
@@ -84,7 +84,7 @@ class Rebalancer:
         ]
 
     def _absent(self, state: CampaignState, deadline: float, now: float) -> list[int]:
-        """Those who do not answer. Those who have merely left count too, or the next round would wait for them."""
+        """Who has work and does not answer, or has left the page. The next round would wait for either."""
         left_by = min(deadline, now - _SECONDS_PRESENT)
         return [
             code

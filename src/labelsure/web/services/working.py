@@ -1,4 +1,4 @@
-"""What a person sees and does at their page, and who is at theirs."""
+"""What a person sees and does at their page, and when each was last there."""
 
 import time
 from dataclasses import replace
@@ -18,16 +18,16 @@ from labelsure.live.state import progress
 from labelsure.live.state.state import CampaignState
 from labelsure.live.state.status import Phase
 from labelsure.web import forms
-from labelsure.web.services.images import image_file
 from labelsure.web.services.keys import Invitation, Keys
-from labelsure.web.work import NOTICES, Last, Notice, State, Task, Work
+from labelsure.web.work import NOTICES, Last, Notice, Step, Task, Work
 
 _SECONDS_OF_GRACE = 5  # in which to undo a round's last answer
 _SECONDS_TO_CHOOSE_AGAIN = 30
+_SHOWN_BY_BROWSERS = {".apng", ".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 
 
 class Visit(NamedTuple):
-    """A person's latest look at their page."""
+    """The latest time that a person loaded their page."""
 
     time: float
     task: int | None
@@ -38,29 +38,30 @@ class WorkService:
     def __init__(self, campaign: LiveCampaign, keys: Keys) -> None:
         self._campaign, self._keys = campaign, keys
         self.visits: dict[str, Visit] = {}
-        self.called: set[str] = set()  # those who had work a moment ago
+        self.with_work: set[str] = set()  # who had work a moment ago, so that waiting pages need no lock
 
     def arrive(self, name: str) -> Work:
-        """Look at the page. Someone who was set aside as absent can have work again."""
-        work = self.look(name)
+        """Like `current`, but someone who was set aside as absent can get work again."""
+        work = self.current(name)
         if work.state in ("waiting", "paused"):
             Assignments(self._campaign, name).arrive()
         return work
 
-    def look(self, name: str, notice: Notice | None = None) -> Work:
+    def current(self, name: str, notice: Notice | None = None) -> Work:
+        """What the person sees now. This counts them as present."""
         with self._campaign.reading():  # so that two of a team cannot take the same task at once
-            work, now, before = self.peek(name), time.time(), self.visits.get(name)
+            work, now, before = self.preview(name), time.time(), self.visits.get(name)
             idle_since = before.idle_since if before and before.task is None and work.task is None else now
             self.visits[name] = Visit(now, work.task.id if work.task else None, idle_since)
         return replace(work, notice=NOTICES[notice]) if notice else work
 
-    def peek(self, name: str) -> Work:
+    def preview(self, name: str) -> Work:
         """What the person would see, without counting them as present."""
-        config, desk, invitation = self._campaign.config, Assignments(self._campaign, name), self._invitation(name)
+        config, assigned, invitation = self._campaign.config, Assignments(self._campaign, name), self._invitation(name)
         with self._campaign.reading() as state:
-            standing, last, assignment = desk.standing(), desk.last_answer(), self._next(state, name, desk)
+            standing, last, assignment = assigned.standing(), assigned.last_answer(), self._next(state, name, assigned)
             phase = Phase.WAITING if assignment else progress.phase(state, config.expire_hours)
-            step = self._state(state, name, standing, assignment is not None, phase)
+            step = self._step(state, name, standing, assignment is not None, phase)
             task = _task(state.job_spec, assignment) if assignment and step == "task" else None
             expert = state.code(name) == EXPERT
             bidder = not expert and state.members[name].identity == "bidder"
@@ -86,64 +87,64 @@ class WorkService:
             completion_code=invitation.completion_code if invitation and step in ("finished", "done") else None,
         )
 
-    def answer(self, name: str, form: forms.Answer) -> Notice | None:
+    def answer(self, name: str, form: forms.Submission) -> Notice | None:
         """Record an answer, or say why not."""
-        desk, crowd = Assignments(self._campaign, name), self._invitation(name) is not None
+        assigned, joined = Assignments(self._campaign, name), self._invitation(name) is not None
         with self._campaign.writing() as change:
-            if crowd and self._finished(name, desk.standing()):
-                last = desk.last_answer()
+            if joined and self._finished(name, assigned.standing()):
+                last = assigned.last_answer()
                 return "repeated" if last and last.assignment.task == form.task else "finished"
             grace = form.grace and progress.phase(change.state, self._campaign.config.expire_hours) != Phase.DONE
             try:
-                if not desk.answer(form.task, form.label):
+                if not assigned.answer(form.task, form.label):
                     return "repeated"
             except NotRecordedError as error:
                 return error.reason
-            if crowd and self._finished(name, desk.standing()):
+            if joined and self._finished(name, assigned.standing()):
                 roster.set_aside(change, change.state.codes(name)[-1])
-            if grace and not desk.assignments():
-                desk.give_grace(_SECONDS_OF_GRACE)
+            if grace and not assigned.assignments():
+                assigned.give_grace(_SECONDS_OF_GRACE)
             return None
 
     def undo(self, name: str) -> Work:
         """Show the last task again, and keep the round open while the person chooses."""
         with self._campaign.writing():
-            if (work := self.look_back(name)).state == "undo":
+            if (work := self.previous(name)).state == "undo":
                 Assignments(self._campaign, name).give_grace(_SECONDS_TO_CHOOSE_AGAIN)
             return work
 
-    def look_back(self, name: str) -> Work:
+    def previous(self, name: str) -> Work:
         with self._campaign.reading() as state:
-            work, last = self.look(name), Assignments(self._campaign, name).last_answer()
+            work, last = self.current(name), Assignments(self._campaign, name).last_answer()
             if not (last and work.last):
                 raise InputError("You have given no answer yet, so there is nothing to undo.")
             if not work.last.may_undo:
                 return replace(work, notice=NOTICES["locked"])
             return replace(work, state="undo", task=_task(state.job_spec, last.assignment), price=last.assignment.price)
 
-    def correct(self, name: str, form: forms.Answer) -> Notice | None:
-        desk = Assignments(self._campaign, name)
+    def correct(self, name: str, form: forms.Submission) -> Notice | None:
+        assigned = Assignments(self._campaign, name)
         with self._campaign.writing():
             try:
-                desk.correct(form.task, form.label)
+                assigned.correct(form.task, form.label)
             except NotRecordedError as error:
                 return error.reason
-            desk.give_grace(_SECONDS_OF_GRACE if form.grace else 0)
+            assigned.give_grace(_SECONDS_OF_GRACE if form.grace else 0)
             return None
 
     def bid(self, name: str, form: forms.Bid) -> Work:
-        work = self.look(name)
-        # A bid is final, and one above the ceiling is more likely a slip than a wish to leave.
+        work = self.current(name)
+        # A bid is final, and one above the ceiling is more likely a typing mistake than a wish to leave.
         if work.state == "bid" and float(form.amount) > (work.price or 0):
             most = f"{money.show(work.price or 0)} {work.currency}"
             raise InputError(f"This job pays at most {most} an answer, so your bid was not recorded. Check the amount.")
         Assignments(self._campaign, name).bid(form.amount)
-        return self.look(name)
+        return self.current(name)
 
     def finish(self, name: str) -> Work:
-        if self.look(name).may_finish:
+        if self.current(name).may_finish:
             self._keys.finish(name)
-        return self.look(name)
+        return self.current(name)
 
     def image(self, name: str, task: int) -> Path | None:
         """The file of the task that is on this person's screen, or that they answered last."""
@@ -156,15 +157,15 @@ class WorkService:
             except InputError:  # its message names the task and the folder
                 return None
 
-    def _next(self, state: CampaignState, name: str, desk: Assignments) -> Assignment | None:
+    def _next(self, state: CampaignState, name: str, assigned: Assignments) -> Assignment | None:
         """Not a task that a teammate has open, unless they have left it for `idle_minutes`."""
         team = state.expert.team if name in state.expert.team else []
         since = time.time() - 60 * self._campaign.config.idle_minutes
         visits = (self.visits.get(other) for other in team if other != name)
         taken = {visit.task for visit in visits if visit and visit.time > since}
-        return next((each for each in desk.assignments(len(taken) + 1) if each.task not in taken), None)
+        return next((each for each in assigned.assignments(len(taken) + 1) if each.task not in taken), None)
 
-    def _state(self, state: CampaignState, name: str, standing: Standing, has_task: bool, phase: Phase) -> State:
+    def _step(self, state: CampaignState, name: str, standing: Standing, has_task: bool, phase: Phase) -> Step:
         if self._finished(name, standing) or (name in state.members and not state.members[name].active):
             return "finished"
         if has_task:
@@ -178,7 +179,7 @@ class WorkService:
         return "paused" if state.controls.paused else "waiting"
 
     def _has_waited_long(self, name: str) -> bool:
-        """For twice the time after which an absent person's work is passed on."""
+        """Whether they have had no task for twice the time after which an absent person's work is passed on."""
         visit, seconds = self.visits.get(name), 120 * self._campaign.config.idle_minutes
         return visit is not None and visit.task is None and time.time() - visit.idle_since > seconds
 
@@ -195,3 +196,24 @@ def _task(job_spec: JobSpec, assignment: Assignment) -> Task:
     if image and not image.startswith(("http://", "https://")):
         image = f"image/{task}"  # a file's name could give its label away
     return Task(task, question, image, job_spec.labels, price)
+
+
+def image_file(job_spec: JobSpec, task: int, folder: Path) -> Path | None:
+    """Only images are served from the folder, which also holds the ledger."""
+    source = job_spec.image_source(task, folder)
+    if not isinstance(source, Path):
+        return None
+    if source.suffix.lower() not in _SHOWN_BY_BROWSERS:
+        raise InputError(
+            f"{source} of the task {job_spec.tasks[task]!r} is not an image that every browser shows. "
+            "Convert it to PNG or JPEG, and name the new file in the tasks."
+        )
+    return source
+
+
+def check_images(campaign: LiveCampaign) -> None:
+    """Before the first round, so that nobody is paid to skip a task that they cannot see."""
+    with campaign.reading() as state:
+        if state.job_spec.image and state.round == 0:
+            for task in range(len(state.job_spec.tasks)):
+                image_file(state.job_spec, task, campaign.folder)

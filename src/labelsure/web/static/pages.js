@@ -1,11 +1,11 @@
 // Every page works without this script. It adds the keys, watches an image, and saves pasting a link and reloading.
 
 function enter() {
-  const door = document.getElementById("door");
-  if (door && location.hash) {
-    door.elements.link.value = location.hash;
+  const signIn = document.getElementById("sign-in");
+  if (signIn && location.hash) {
+    signIn.elements.link.value = location.hash;
     history.replaceState(null, "", "/");
-    door.submit();
+    signIn.submit();
   }
 }
 

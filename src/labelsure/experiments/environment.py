@@ -1,4 +1,4 @@
-"""One run: the engine, answered in bulk by a crowd whose true labels are known."""
+"""One run: the engine, answered in bulk by recorded or simulated workers on tasks whose true labels are known."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ from labelsure.job.target import Target
 from labelsure.policies import Policy
 
 
-class Member(NamedTuple):
-    """A worker, in money units. A bidder's `price` is the ceiling, and their true cost is taken to be their bid."""
+class Offer(NamedTuple):
+    """One worker, in money units. A bidder's `price` is the ceiling, and they are assumed to bid their true cost."""
 
     price: int
     tasks: Ints | None = None
@@ -25,19 +25,19 @@ class Member(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Crowd:
-    """`answer(tasks, workers)` gives each pair's label and, unless None, its confidence. The expert says `truth`."""
+class Environment:
+    """`answer(tasks, workers)` returns the labels, and their confidences or None. The expert answers with `truth`."""
 
     truth: Ints
     labels: int
     expert_price: int
-    members: Sequence[Member]
-    accuracies: Floats  # each member's true one
+    offers: Sequence[Offer]
+    accuracies: Floats  # each worker's true one
     answer: Callable[[Ints, Ints], tuple[Ints, Floats | None]]
 
 
-def play(
-    crowd: Crowd,
+def run_policy(
+    environment: Environment,
     policy: Policy,
     target: Target,
     seed: object,
@@ -52,11 +52,11 @@ def play(
     `rates`, with the expert's last, are paid for each answer in place of the prices that the policy sees.
     Without `estimate`, the workers' accuracies are left unknown: fitting them can take longer than the run.
     """
-    job = Job(len(crowd.truth), crowd.labels, target, audited=audited and policy.promises)
-    state = State(job, crowd.expert_price, new_secret(seed))
+    job = Job(len(environment.truth), environment.labels, target, audited=audited and policy.promises)
+    state = State(job, environment.expert_price, new_secret(seed))
     engine = Engine(state, policy, auction=auction, quote=lambda _, to, posted: posted if rates is None else rates[to])
-    for member in crowd.members:
-        engine.join(member.price, member.tasks, bid=member.bid)
+    for offer in environment.offers:
+        engine.join(offer.price, offer.tasks, bid=offer.bid)
     settled, spent = [0], [0.0]
     while True:
         ids = engine.ask()
@@ -64,37 +64,37 @@ def play(
         spent.append(money.to_float(state.spent))
         if not len(ids):
             break
-        engine.tell(ids, *_answers(crowd, *queries.latest_requests(state, len(ids))))
+        engine.tell(ids, *_answers(environment, *queries.latest_requests(state, len(ids))))
 
     outcome = Outcome.of(engine)
     run = Run(
         cost=money.to_float(outcome.spent),
-        wrong=int(np.count_nonzero(outcome.labels != crowd.truth)),
+        wrong=int(np.count_nonzero(outcome.labels != environment.truth)),
         assured=outcome.assured,
         bill={purpose.name.lower(): money.to_float(units) for purpose, units in outcome.bill.items()},
         expert_answers=int(np.count_nonzero(outcome.answers.worker == EXPERT)),
-        workers=_worker_figures(crowd, outcome, estimate),
+        workers=_worker_figures(environment, outcome, estimate),
         cost_curve=np.interp(STAGES * job.tasks, settled, spent),
         remark=outcome.remark,
     )
     return run, outcome
 
 
-def _answers(crowd: Crowd, tasks: Ints, workers: Ints) -> tuple[Ints, Floats]:
+def _answers(environment: Environment, tasks: Ints, workers: Ints) -> tuple[Ints, Floats]:
     hired = slice(np.count_nonzero(workers == EXPERT), None)  # the expert's requests come first
     labels, confidences = np.empty(len(tasks), np.int32), np.full(len(tasks), np.nan, np.float32)
-    labels[: hired.start] = crowd.truth[tasks[: hired.start]]
-    labels[hired], sure = crowd.answer(tasks[hired], workers[hired])
+    labels[: hired.start] = environment.truth[tasks[: hired.start]]
+    labels[hired], sure = environment.answer(tasks[hired], workers[hired])
     if sure is not None:
         confidences[hired] = sure
     return labels, confidences
 
 
-def _worker_figures(crowd: Crowd, outcome: Outcome, estimate: bool) -> WorkerFigures:
-    answers, count = outcome.answers, len(crowd.members)
+def _worker_figures(environment: Environment, outcome: Outcome, estimate: bool) -> WorkerFigures:
+    answers, count = outcome.answers, len(environment.offers)
     rows = np.subtract(answers.worker, EXPERT, dtype=np.intp)  # the expert's is row 0, and is dropped
     used = np.bincount(rows, minlength=count + 1)[1:]
     pay = np.bincount(rows, answers.price, count + 1)[1:] / money.UNIT
-    bids = np.array([np.nan if member.bid is None else money.to_float(member.bid) for member in crowd.members])
+    bids = np.array([np.nan if offer.bid is None else money.to_float(offer.bid) for offer in environment.offers])
     estimated = outcome.estimates.accuracies().estimate if estimate else np.full(count, np.nan)
-    return WorkerFigures(used, pay, estimated, crowd.accuracies, bids, pay - bids * used)
+    return WorkerFigures(used, pay, estimated, environment.accuracies, bids, pay - bids * used)

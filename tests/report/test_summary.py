@@ -8,7 +8,7 @@ from labelsure.codes import Purpose
 from labelsure.experiments.records import Series, Study
 from labelsure.job.target import Target
 from labelsure.policies import POLICIES
-from labelsure.report import glossary, result, summary
+from labelsure.report import glossary, summary
 from tests.experiments.recordings import run_command, write_job
 from tests.report.studies import run_of
 
@@ -19,7 +19,7 @@ def series(cost, wrong, *, policy="adaptive", target=0.05, assured=True):
 
 
 def sentence(*all_series, expert_price=1):
-    return result.sentence(Study("Made up", 100, 2, ["a", "b"], expert_price, all_series))
+    return summary.headline(Study("Made up", 100, 2, ["a", "b"], expert_price, all_series))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from labelsure import Campaign, InputError, Worker
 from labelsure.tables import ReadOptions, read_answers, read_prices, read_tasks, read_truth, with_truth
-from labelsure.tables.cleaning.coding import Coded
+from labelsure.tables.cleaning.ids import Coded
 
 HEADER = "task,worker,label\n"
 
