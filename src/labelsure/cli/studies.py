@@ -12,14 +12,12 @@ from labelsure.errors import InputError, needs_extra
 if TYPE_CHECKING:
     from labelsure.experiments.records import Study
 
-Policies = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--policy",
-        metavar="NAME",
-        help="adaptive (the default), ccb-ns, ccb-s, ccb-se, epsilon-greedy or majority. Repeat it to compare.",
-    ),
-]
+_REPLAY_POLICIES = "adaptive (the default), ccb-ns, ccb-s, ccb-se, epsilon-greedy or majority. Repeat it to compare."
+_SIMULATE_POLICIES = (
+    "adaptive, ccb-ns, ccb-s, ccb-se, epsilon-greedy, explore-then-auction or majority. "
+    "Repeat it to compare. By default, those that the scenario names."
+)
+
 Runs = Annotated[int, typer.Option("--runs", min=1, help="How many times to run each policy.")]
 Seed = Annotated[int | None, typer.Option("--seed", min=0, help="Makes the runs repeatable.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
@@ -82,7 +80,7 @@ def replay(
         typer.Option(metavar="SHARE", help="The share of labels that may be wrong: 0.05 or 5%. Repeat it to compare."),
     ],
     confidence: Annotated[str, typer.Option(metavar="SHARE", help="The chance that the promise is kept.")] = "0.95",
-    policies: Policies = None,
+    policies: Annotated[list[str] | None, typer.Option("--policy", metavar="NAME", help=_REPLAY_POLICIES)] = None,
     runs: Runs = 5,
     seed: Seed = None,
     json: Json = False,
@@ -124,15 +122,7 @@ def simulate(
         ),
     ] = "paper",
     *,
-    policies: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--policy",
-            metavar="NAME",
-            help="adaptive, ccb-ns, ccb-s, ccb-se, epsilon-greedy, explore-then-auction or majority. "
-            "Repeat it to compare. By default, those that the scenario names.",
-        ),
-    ] = None,
+    policies: Annotated[list[str] | None, typer.Option("--policy", metavar="NAME", help=_SIMULATE_POLICIES)] = None,
     tasks: Annotated[int | None, typer.Option(min=2, help="How many, in place of the scenario's.")] = None,
     known_costs: Annotated[
         bool, typer.Option("--known-costs", help="Tell the policies each bidder's true cost, and pay just that.")

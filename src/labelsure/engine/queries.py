@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from labelsure.arrays import Flags, Ints
+from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import SKIPPED, WITHDRAWN
+from labelsure.engine.outcome import Outcome
 from labelsure.engine.state import State
 from labelsure.job import money
 from labelsure.policies.passing import OpenRound
@@ -26,6 +27,11 @@ def latest_requests(state: State, count: int) -> tuple[Ints, Ints]:
 def cost_of(state: State, ids: Ints) -> int:
     """What was paid or offered for these requests, in money units."""
     return money.total(state.requests.rows.price[ids])
+
+
+def spent_by_round(outcome: Outcome) -> Floats:
+    """What answers had cost by the end of each round. Empty before the first answer."""
+    return np.asarray(np.bincount(outcome.answers.round, outcome.answers.price).cumsum() / money.UNIT)
 
 
 def tasks_not_asked(state: State, workers: Sequence[int]) -> Ints:

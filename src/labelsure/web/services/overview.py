@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
-import numpy as np
-
 from labelsure.engine import queries
 from labelsure.job import money
 from labelsure.job.names import Service
@@ -75,7 +73,7 @@ class Overview:
     refused_edit: str | None  # why campaign.toml, as it is saved, is not followed
 
 
-class SlowFigures:
+class CachedEstimates:
     """The figures that are slow to work out, as of one moment."""
 
     def __init__(self, result: Result, status: Status) -> None:
@@ -89,11 +87,10 @@ class SlowFigures:
         from labelsure.report import plots  # matplotlib takes a second to import
         from labelsure.report.plots import Points, Scale
 
-        answers, uses, budget = self.result.outcome.answers, self.result.workers, self.status.budget
-        if not len(answers.task):
+        spent, uses, budget = queries.spent_by_round(self.result.outcome), self.result.workers, self.status.budget
+        if not len(spent):
             return []
-        spent = np.bincount(answers.round, answers.price).cumsum() / money.UNIT
-        curve = Points("spent", np.arange(len(spent)), spent)
+        curve = Points("spent", range(len(spent)), spent)
         cap = None if budget is None else Points("budget", [0, len(spent) - 1], [budget] * 2)
         bill = {part.replace("_", " "): cost for part, cost in self.result.bill.items()}
         most = sorted((name for name in uses if uses[name].answers), key=lambda name: -uses[name].cost)[:_BARS]
@@ -111,7 +108,7 @@ class SlowFigures:
 class OverviewService:
     def __init__(self, campaign: LiveCampaign, keys: Keys) -> None:
         self._campaign, self._keys, self._lock = campaign, keys, threading.Lock()
-        self._estimates: SlowFigures | None = None
+        self._estimates: CachedEstimates | None = None
         self.shown: tuple[payouts.Payout, ...] = ()  # what was due each time that the overview was last shown
 
     def overview(self) -> Overview:
@@ -158,17 +155,14 @@ class OverviewService:
             refused_edit=campaign.refusal,
         )
 
-    def estimates(self) -> SlowFigures:
+    def estimates(self) -> CachedEstimates:
         with self._lock:
             old, status = self._estimates, self._campaign.status()
-            if old and (old.status == status or self._recent(old, status)):
+            recent = old and time.monotonic() < old.made_at + _SECONDS_BETWEEN_ESTIMATES
+            if old and (old.status == status or (recent and old.status.phase == status.phase)):
                 return old
-            self._estimates = SlowFigures(self._campaign.result(), status)
+            self._estimates = CachedEstimates(self._campaign.result(), status)
             return self._estimates
-
-    @staticmethod
-    def _recent(old: SlowFigures, status: Status) -> bool:
-        return old.status.phase == status.phase and time.monotonic() < old.made_at + _SECONDS_BETWEEN_ESTIMATES
 
     def _total(self, payout: payouts.Payout) -> PayoutTotal:
         groups = payouts.payees_by_service(self._campaign, payout)
