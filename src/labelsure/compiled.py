@@ -15,6 +15,11 @@ def compiled(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def compiled_step(function: _Function) -> _Function:
+    """For a step of a compiled loop that creates no array. Numba then counts no references to its arguments."""
+    return cast(_Function, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
+
+
 class _Announcer(event.Listener):
     announced = False
 

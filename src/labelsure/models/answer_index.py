@@ -35,11 +35,7 @@ class TaskAnswers(NamedTuple):
     @property
     def agreement(self) -> Ints:
         """Per task: ALONE, AGREED or DISPUTED."""
-        owners, slots, tasks = self.owners[self.slot >= 0], self.slot[self.slot >= 0], len(self.starts) - 1
-        some = np.zeros(tasks, slots.dtype)
-        some[owners] = slots
-        several = np.bincount(owners, minlength=tasks) > 1
-        return np.where(np.bincount(owners, slots != some[owners], tasks), DISPUTED, np.where(several, AGREED, ALONE))
+        return _agreement(self.starts, self.slot)
 
 
 class _Totals(NamedTuple):
@@ -149,3 +145,15 @@ def _rows(newest: Ints, previous: Ints, worker: Ints, before_expert: bool) -> tu
         for j in range(starts[i], starts[i + 1]):
             rows[j], row = row, previous[row]
     return starts, rows
+
+
+@compiled
+def _agreement(starts: Ints, slots: Ints) -> Ints:
+    agreement = np.full(len(starts) - 1, ALONE)
+    for i in range(len(agreement)):
+        last = SKIPPED
+        for j in range(starts[i], starts[i + 1]):
+            if slots[j] >= 0 and last >= 0:
+                agreement[i] = max(agreement[i], AGREED if slots[j] == last else DISPUTED)
+            last = slots[j] if slots[j] >= 0 else last
+    return agreement

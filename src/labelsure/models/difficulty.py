@@ -6,7 +6,6 @@ The log-odds of naming the apparent class are a sum of effects. Each effect is s
 answers is estimated to be like the rest.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,9 @@ import numpy as np
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import EXPERT
 from labelsure.models.answer_index import AnswerIndex, TaskAnswers
-from labelsure.models.likelihood import Gradients, ModelParameters, gradients, posterior
+from labelsure.models.effects import Effect
+from labelsure.models.grouping import distinct
+from labelsure.models.likelihood import Gradients, ModelParameters, gradients, posterior, supported
 from labelsure.models.settings import ModelSettings
 from labelsure.models.training_set import TrainingSet
 
@@ -25,23 +26,6 @@ _SKILL = "w"
 
 _LOGISTIC_DEVIATION = 1.8  # the standard deviation of the logit of a uniform rank
 _CONFUSION_EVERY = 5  # iterations; the update is slow with many classes
-
-
-@dataclass
-class _Effect:
-    values: Floats
-    variance: float
-    loadings: Floats  # per difficulty
-
-    def step(self, log_odds: Floats, gradient: Floats, curvature: Floats) -> None:
-        """Take one Newton step of at most 1, and leave in `gradient` what remains for the other effects."""
-        axes = tuple(axis for axis, size in enumerate(self.values.shape) if size == 1)
-        slope = np.add.reduce(gradient * self.loadings, axes, keepdims=True) - self.values / self.variance
-        step = slope / (np.add.reduce(curvature * self.loadings**2, axes, keepdims=True) + 1 / self.variance)
-        step /= np.maximum(1, np.abs(step))
-        self.values += step
-        log_odds += step * self.loadings
-        gradient -= curvature * (step * self.loadings)
 
 
 class Predictions(NamedTuple):
@@ -58,13 +42,9 @@ class DifficultyModel:
         slots, shares = self.index.slots, np.array(settings.difficulty_shares) / sum(settings.difficulty_shares)
         shape = workers, len(shares), slots
 
-        def effects(names: tuple[str, ...], variances: tuple[float, ...]) -> dict[str, _Effect]:
+        def effects(names: tuple[str, ...], variances: tuple[float, ...]) -> dict[str, Effect]:
             return {
-                name: _Effect(
-                    np.zeros([size if axis in name else 1 for axis, size in zip("wdc", shape, strict=True)]),
-                    variance,
-                    self.skill_loadings if name == _SKILL else np.ones((1, 1)),
-                )
+                name: Effect(name, shape, variance, self.skill_loadings if name == _SKILL else None)
                 for name, variance in zip(names, variances, strict=True)
             }
 
@@ -106,7 +86,7 @@ class DifficultyModel:
         freedom, weight = (fitted / (fitted + 1 / skill.variance)).sum(), settings.skill_variance_weight
         skill.variance = ((skill.values**2).sum() + weight * self._prior_skill_variance) / (freedom + weight)
         self.skill_precision = trusted + 1 / skill.variance
-        variance = np.append(1 / self.skill_precision, 0)[:, None, None] * skill.loadings**2
+        variance = np.append(1 / self.skill_precision, 0)[:, None, None] * self.skill_loadings**2
         self.parameters = self._parameters(self._log_odds / np.sqrt(1 + settings.caution * variance))
 
     def posterior(self, answers: TaskAnswers) -> Floats:
@@ -121,12 +101,13 @@ class DifficultyModel:
     def predict(self, tasks: Ints, *, before_expert: bool = False) -> Predictions:
         first = groups = np.arange(len(tasks))
         if not before_expert:
-            _, first, groups = np.unique(self.index.pattern[tasks], return_index=True, return_inverse=True)
+            first, groups, _ = distinct(self.index.pattern[tasks])
         answers = self.index.answers(tasks[first], before_expert=before_expert)
         states = self.posterior(answers)
         chances = self.expert_chances(states) * self.supported(answers, states)
-        labels = self.index.labels(tasks, chances.argmax(1)[groups])
-        return Predictions(labels, 1 - chances.max(1)[groups], answers.agreement[groups])
+        best = chances.argmax(1)
+        risks = 1 - chances[np.arange(len(best)), best]
+        return Predictions(self.index.labels(tasks, best[groups]), risks[groups], answers.agreement[groups])
 
     def supported(self, answers: TaskAnswers, posterior: Floats) -> Flags:
         """Which slots the tasks' own answers favour, without the class prior, as [task, slot].
@@ -134,12 +115,7 @@ class DifficultyModel:
         Some worker must have named the slot, unless the answers favour it above all others. That happens with a worker
         who swaps two labels.
         """
-        support = np.einsum("tda,da->ta", posterior, self.balancing_weights)
-        named = np.zeros((len(posterior), self.index.slots + 1), bool)  # skips go in the last column
-        named[answers.owners, answers.slot] = True
-        named = named[:, :-1]
-        implied = (support == support.max(1, keepdims=True)) & named.any(1, keepdims=True) & (not self.index.folded)
-        return np.asarray((named & (support > support.mean(1, keepdims=True))) | implied)
+        return supported(answers, posterior, self.balancing_weights, not self.index.folded)
 
     @property
     def balancing_weights(self) -> Floats:
@@ -200,7 +176,7 @@ class DifficultyModel:
         found = gradients(parameters, training.answers, states, training.weights, self._scores, loadings)
         for effects, rows in (self._worker_effects, slice(-1)), (self._expert_effects, slice(-1, None)):
             for effect in effects.values():
-                effect.step(self._log_odds[rows], found.accuracy[rows], found.accuracy_curvature[rows])
+                effect.newton_step(self._log_odds[rows], found.accuracy[rows], found.accuracy_curvature[rows])
         slope = found.confidence - (self._confidence_slopes - settings.confidence_slope) / settings.confidence_variance
         step = slope / (found.confidence_curvature + 1 / settings.confidence_variance)
         self._confidence_slopes += step.clip(-0.5, 0.5)

@@ -1,10 +1,14 @@
-"""The difficulty model's two passes over the answers: each task's posterior, and the log-likelihood's gradients."""
+"""The difficulty model's compiled loops: each task's posterior, the labels that it supports, and the gradients.
+
+Workers and slots are made unsigned, which spares Numba's test for a negative index.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from labelsure.arrays import Floats
+from labelsure.arrays import Flags, Floats
+from labelsure.codes import EXPERT
 from labelsure.compiled import compiled
 from labelsure.models.answer_index import TaskAnswers
 
@@ -42,9 +46,9 @@ def posterior(parameters: ModelParameters, answers: TaskAnswers) -> Floats:
             for a in range(classes):
                 chances[i, d, a] = prior[d, a]
         for j in range(starts[i], starts[i + 1]):
-            worker, said = workers[j] % len(accuracy), slots[j]
-            if said < 0:
+            if slots[j] < 0:
                 continue
+            worker, said = np.uint64(len(accuracy) - 1 if workers[j] == EXPERT else workers[j]), np.uint8(slots[j])
             odds, scale, total = confidence_odds[worker, levels[j]], 1 / total, 0.0
             for d in range(difficulties):
                 scale /= odds if d else 1  # a confident answer also suggests an easy task
@@ -78,10 +82,11 @@ def gradients(
     slope, curvature, mistakes = np.zeros(accuracy.shape), np.zeros(accuracy.shape), np.zeros(confusion.shape)
     confidence_slope, confidence_curvature, information = np.zeros(count), np.zeros(count), np.zeros((2, count))
     for i in range(len(chances)):
+        slope_weight, weight = weights[i, 0], weights[i, 1]
         for j in range(starts[i], starts[i + 1]):
-            worker, said = workers[j] % count, slots[j]
-            if said < 0:
+            if slots[j] < 0:
                 continue
+            worker, said = np.uint64(count - 1 if workers[j] == EXPERT else workers[j]), np.uint8(slots[j])
             odds, score = confidence_odds[worker, levels[j]], scores[worker, levels[j]]
             mean_residual = mean_variance = skill_slope = skill_curvature = 0.0
             for d in range(prior.shape[0]):
@@ -91,18 +96,38 @@ def gradients(
                         continue
                     right = _with_odds(accuracy[worker, d, a], odds)
                     residual, variance = (a == said) - right, right * (1 - right)
-                    slope[worker, d, a] += weights[i, 0] * chance * residual
-                    curvature[worker, d, a] += weights[i, 1] * chance * variance
-                    mistakes[worker, said, a] += weights[i, 1] * chance * (a != said)
+                    slope[worker, d, a] += slope_weight * chance * residual
+                    curvature[worker, d, a] += weight * chance * variance
+                    mistakes[worker, said, a] += weight * chance * (a != said)
                     mean_residual += chance * residual
                     mean_variance += chance * variance
                     skill_slope += chance * residual * loadings[d]
                     skill_curvature += chance * (variance - residual * residual) * loadings[d] * loadings[d]
-            confidence_slope[worker] += weights[i, 0] * mean_residual * score
-            confidence_curvature[worker] += weights[i, 1] * mean_variance * score * score
+            confidence_slope[worker] += slope_weight * mean_residual * score
+            confidence_curvature[worker] += weight * mean_variance * score * score
             for use in range(2):
                 information[use, worker] += weights[i, use + 1] * (skill_curvature + skill_slope * skill_slope)
     return Gradients(slope, curvature, mistakes, confidence_slope, confidence_curvature, information)
+
+
+@compiled
+def supported(answers: TaskAnswers, chances: Floats, weights: Floats, unnamed: bool) -> Flags:
+    """The named slots whose weighted `chances` are above the mean. If `unnamed`, the highest need not be named."""
+    tasks, difficulties, classes = chances.shape
+    flags, support = np.zeros((tasks, classes), np.bool_), np.empty(classes)
+    for i in range(tasks):
+        total, highest, answered = 0.0, -np.inf, False
+        for a in range(classes):
+            own = 0.0
+            for d in range(difficulties):
+                own += chances[i, d, a] * weights[d, a]
+            support[a], total, highest = own, total + own, max(highest, own)
+        for j in range(answers.starts[i], answers.starts[i + 1]):
+            if answers.slot[j] >= 0:
+                flags[i, answers.slot[j]], answered = support[answers.slot[j]] > total / classes, True
+        for a in range(classes if answered and unnamed else 0):
+            flags[i, a] |= support[a] == highest
+    return flags
 
 
 @compiled

@@ -12,6 +12,7 @@ import numpy as np
 
 from labelsure.arrays import Floats, Ints
 from labelsure.models.answer_index import AnswerIndex, TaskAnswers
+from labelsure.models.grouping import distinct
 from labelsure.models.settings import ModelSettings
 
 
@@ -30,7 +31,7 @@ class TrainingSet(NamedTuple):
         weight = min(1.0, total / max(1, len(answered)))
 
         unlabelled = answered[~np.isin(answered, checked)]
-        _, first, count = np.unique(index.pattern[unlabelled], return_index=True, return_counts=True)
+        first, _, count = distinct(index.pattern[unlabelled])
         parts = index.answers(unlabelled[first]), index.answers(checked), index.answers(checked, before_expert=True)
         weights = (
             np.outer(weight * count, [1, 1, settings.unlabelled_information]),

@@ -7,6 +7,7 @@ import numpy as np
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.codes import EXPERT
 from labelsure.compiled import compiled
+from labelsure.models.grouping import group
 
 
 class Votes(NamedTuple):
@@ -66,23 +67,6 @@ def majority_vote(votes: Votes) -> Consensus:
     credit = np.where(consensus.tied[task], 0.5, votes.label == consensus.labels[task])
     right = np.bincount(votes.worker, credit * (np.diff(votes.starts) > 1)[task], votes.workers)
     return consensus._replace(accuracies=right / np.where(consensus.compared > 0, consensus.compared, np.nan))
-
-
-@compiled
-def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
-    """A stable counting sort: the rows with key k are `rows[starts[k]:starts[k + 1]]`. Negative keys are left out."""
-    starts = np.zeros(count + 2, np.int64)
-    for key in keys:
-        if key >= 0:
-            starts[key + 2] += 1
-    for k in range(count):
-        starts[k + 2] += starts[k + 1]
-    rows = np.empty(starts[-1], np.int32)
-    for row in range(len(keys)):
-        if keys[row] >= 0:
-            rows[starts[keys[row] + 1]] = row
-            starts[keys[row] + 1] += 1
-    return starts[:-1], rows
 
 
 @compiled

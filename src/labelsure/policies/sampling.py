@@ -5,7 +5,7 @@ import numpy as np
 from labelsure.arrays import Flags, Ints
 from labelsure.codes import EXPERT, WITHDRAWN
 from labelsure.compiled import compiled
-from labelsure.models.votes import group
+from labelsure.models.grouping import group
 from labelsure.policies.view import View
 
 

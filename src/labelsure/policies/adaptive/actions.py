@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.models.votes import group
+from labelsure.models.grouping import group
 from labelsure.policies.adaptive.lookahead import ERRORS, LEAVE, RELEASE
 from labelsure.policies.adaptive.planner import Routes
 from labelsure.policies.adaptive.schedule import Schedule

@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.compiled import compiled
+from labelsure.compiled import compiled, compiled_step
 from labelsure.models.answer_index import AGREED, DISPUTED
 
 RELEASE, LEAVE = -2, -1  # actions, besides a worker's code
+_BUY = 0
 # What is expected of a route: its cost, its wrong releases, its tasks for the expert, and the surcharges in its cost.
 COST, ERRORS, LEFT, SURCHARGES = range(4)
 
@@ -41,16 +42,28 @@ class SearchInputs(NamedTuple):
     price_offset: float
 
 
-class _Tree(NamedTuple):
+class _Search(NamedTuple):
+    """Space for one task's search, used again for the next. A *state* is a difficulty and one of the kept classes."""
+
+    classes: Ints  # the likeliest, in order; with many classes, the last stands for all the rest
+    balancing: Floats  # [state]
+    likelihood: Floats  # [place among the task's workers, answer, state]
+    expert_likelihood: Floats  # [answer, state], padded with zeros to _CLASSES answers
+    mass: Floats  # [class]
+    merit: Floats  # [order, place]
+    orders: Ints  # [order, position]: places
+
+    # The tree of possible answers. Children come after their parents.
     posterior: Floats  # [node, state]
     reached: Floats  # the chance of getting to the node
     risk: Floats
     surcharge: Floats  # on the best label; infinite if that cannot be released
     agreement: Ints
     depth: Ints
-    parent: Ints
     branches: Ints  # one for each likely class, and a last that stands for any other answer
-    if_bought: Floats  # [node, expectation, error price]: of buying another answer there
+    children: Ints  # those of node n are the nodes from `children[n]` up to `children[n + 1]`
+    price: Floats  # of the next answer; infinite if none is worth buying
+    value: Floats  # [node, expectation, error price]: of the best route from there, times the chance of getting there
 
 
 @compiled
@@ -61,197 +74,206 @@ def look_ahead(
 
     Returns [task, expectation, error price], and the first action as [task, error price].
     """
-    columns, width = len(inputs.error_prices), posterior.shape[1] * min(posterior.shape[2], _CLASSES + 1)
-    expected, actions = np.empty((len(posterior), 4, columns)), np.empty((len(posterior), columns), np.int32)
-    tree = _Tree(
-        np.empty((inputs.nodes, width)),
-        np.ones(inputs.nodes),
-        np.empty(inputs.nodes),
-        np.empty(inputs.nodes),
-        np.empty(inputs.nodes, np.int64),
-        np.zeros(inputs.nodes, np.int64),
-        np.empty(inputs.nodes, np.int64),
-        np.empty(inputs.nodes, np.int64),
-        np.empty((inputs.nodes, 4, columns)),
+    tasks, difficulties, classes = posterior.shape
+    columns, nodes, kept = len(inputs.error_prices), inputs.nodes, min(classes, _CLASSES + 1)
+    width, most_workers = difficulties * kept, 0
+    for i in range(tasks):
+        most_workers = max(most_workers, starts[i + 1] - starts[i])
+    search = _Search(
+        classes=np.empty(kept, np.int64),
+        balancing=np.empty(width),
+        likelihood=np.empty((most_workers, min(classes, _CLASSES), width)),
+        expert_likelihood=np.zeros((_CLASSES, width)),
+        mass=np.empty(classes),
+        merit=np.empty((3, most_workers)),
+        orders=np.empty((3, min(most_workers, inputs.depth)), np.int64),
+        posterior=np.empty((nodes, width)),
+        reached=np.ones(nodes),
+        risk=np.empty(nodes),
+        surcharge=np.empty(nodes),
+        agreement=np.empty(nodes, np.int64),
+        depth=np.zeros(nodes, np.int64),
+        branches=np.empty(nodes, np.int64),
+        children=np.empty(nodes + 1, np.int64),
+        price=np.empty(nodes),
+        value=np.empty((nodes, 4, columns)),
     )
-    balancing = np.empty(width)
-    for i in range(len(posterior)):
+    expected, actions = np.empty((tasks, 4, columns)), np.empty((tasks, columns), np.int32)
+    chosen = np.empty(columns, np.int64)
+    for i in range(tasks):
         workers = eligible[starts[i] : starts[i + 1]]
-        likelihood, top, tree.branches[0] = _likeliest_classes(
-            posterior[i], workers, inputs, tree.posterior[0], balancing
-        )
-        tree.agreement[0], exposure = agreement[i], exposures[i]
-        orders = _worker_orders(tree.posterior[0], likelihood, tree.branches[0], workers, exposure, inputs)
-        for q in range(len(orders)):
-            size = _grow(tree, likelihood, top, balancing, orders[q], workers, exposure, inputs)
-            for node in range(size - 1, -1, -1):  # backward induction: children come after their parents
-                for column in range(columns):
-                    reached, risk = tree.reached[node], tree.risk[node] * exposure
-                    extra = reached * risk * tree.surcharge[node]
-                    cost = (
-                        reached
-                        * (inputs.audit_rate * exposure * inputs.expert_price + inputs.error_prices[column] * risk)
-                        + extra
-                    )
-                    errors, left, action = reached * risk, 0.0, RELEASE
-                    if not cost <= reached * inputs.expert_price:  # also if it is NaN, for a node that is never reached
-                        cost, errors, left, extra, action = reached * inputs.expert_price, 0.0, reached, 0.0, LEAVE
-                    if tree.if_bought[node, COST, column] < cost * (1 - 1e-9):
-                        cost, errors = tree.if_bought[node, COST, column], tree.if_bought[node, ERRORS, column]
-                        left, extra = tree.if_bought[node, LEFT, column], tree.if_bought[node, SURCHARGES, column]
-                        action = workers[orders[q, 0]]
-                    if node:
-                        tree.if_bought[tree.parent[node], COST, column] += cost
-                        tree.if_bought[tree.parent[node], ERRORS, column] += errors
-                        tree.if_bought[tree.parent[node], LEFT, column] += left
-                        tree.if_bought[tree.parent[node], SURCHARGES, column] += extra
-                    elif q == 0 or cost < expected[i, COST, column]:
-                        expected[i, COST, column], expected[i, ERRORS, column] = cost, errors
-                        expected[i, LEFT, column], expected[i, SURCHARGES, column], actions[i, column] = (
-                            left,
-                            extra,
-                            action,
-                        )
+        _start(search, posterior[i], workers, inputs)
+        search.agreement[0] = agreement[i]
+        for q in range(_order_workers(search, workers, exposures[i], inputs)):
+            size = _grow(search, q, workers, exposures[i], inputs)
+            _solve(search, size, exposures[i], inputs, chosen)
+            for column in range(columns):
+                if q == 0 or search.value[0, COST, column] < expected[i, COST, column]:
+                    actions[i, column] = workers[search.orders[q, 0]] if chosen[column] == _BUY else chosen[column]
+                    for kind in range(4):
+                        expected[i, kind, column] = search.value[0, kind, column]
     return expected, actions
 
 
-@compiled
-def _likeliest_classes(
-    posterior: Floats, workers: Ints, inputs: SearchInputs, root: Floats, balancing: Floats
-) -> tuple[Floats, Ints, int]:
-    """Keep the likeliest classes, and let one more stand for the rest.
-
-    Fills `root` and `balancing` for those states. Returns the likelihood as [worker, answer, state] with the expert
-    last, the classes, and the root's number of branches.
-    """
+@compiled_step
+def _start(search: _Search, posterior: Floats, workers: Ints, inputs: SearchInputs) -> None:
+    """Keep the likeliest classes, let one more stand for the rest, and set up the root for those states."""
     difficulties, classes = posterior.shape
-    kept, answers, branches = min(classes, _CLASSES + 1), min(classes, _CLASSES), min(classes, 3)
-    mass, top, last = np.zeros(classes), np.zeros(kept, np.int64), 0.0
+    top, root, balancing = search.classes, search.posterior[0], search.balancing
+    kept, mass, previous = len(top), search.mass, 0.0
+    for a in range(classes):
+        mass[a] = 0
     for d in range(difficulties):
         for a in range(classes):
             mass[a] += posterior[d, a]
+    search.branches[0] = min(classes, 3)
     for k in range(kept):
+        best = 0
         for a in range(classes):
-            top[k] = a if mass[a] > mass[top[k]] else top[k]
-        branches += k == 3 and last > inputs.third_class_odds * mass[top[k]]  # the third class gets its own branch
-        last, mass[top[k]] = mass[top[k]], -1
-    likelihood = np.empty((len(workers) + 1, answers, len(root)))
+            best = a if mass[a] > mass[best] else best
+        search.branches[0] += k == 3 and previous > inputs.third_class_odds * mass[best]
+        top[k], previous, mass[best] = best, mass[best], -1
+
     for d in range(difficulties):
         for k in range(kept):
             root[d * kept + k], balancing[d * kept + k] = posterior[d, top[k]], inputs.balancing_weights[d, top[k]]
-            for c in range(len(likelihood)):
-                worker = workers[c] if c < len(workers) else len(inputs.accuracy) - 1
-                accuracy = inputs.accuracy[worker, d, top[k]]
-                for said in range(answers):
-                    confusion = inputs.confusion[worker, top[said], top[k]]
-                    likelihood[c, said, d * kept + k] = accuracy if said == k else (1 - accuracy) * confusion
-        rest = d * kept + kept - 1
-        balanced = root[rest] * balancing[rest]
+        last = d * kept + kept - 1
+        total, balanced = root[last], root[last] * balancing[last]
         for a in range(classes):
-            root[rest] += posterior[d, a] * (mass[a] >= 0)
+            total += posterior[d, a] * (mass[a] >= 0)
             balanced += posterior[d, a] * (mass[a] >= 0) * inputs.balancing_weights[d, a]
-        balancing[rest] = balanced / (root[rest] + 1e-300)
-    return likelihood, top, branches
+        root[last], balancing[last] = total, balanced / (total + 1e-300)
+
+    for place in range(len(workers) + 1):
+        worker = np.uint64(workers[place] if place < len(workers) else len(inputs.accuracy) - 1)
+        likelihood = search.likelihood[place] if place < len(workers) else search.expert_likelihood
+        for said in range(search.likelihood.shape[1]):
+            for k in range(kept):
+                true = np.uint64(top[k])  # unsigned, which spares Numba's test for a negative index
+                confusion = inputs.confusion[worker, np.uint64(top[said]), true]
+                for d in range(difficulties):
+                    accuracy = inputs.accuracy[worker, d, true]
+                    likelihood[said, np.uint64(d * kept + k)] = accuracy if said == k else (1 - accuracy) * confusion
 
 
-@compiled
-def _worker_orders(
-    root: Floats, likelihood: Floats, answers: int, workers: Ints, exposure: float, inputs: SearchInputs
-) -> Ints:
-    """The orders in which workers are tried, without repeats.
+@compiled_step
+def _order_workers(search: _Search, workers: Ints, exposure: float, inputs: SearchInputs) -> int:
+    """Find the different orders in which the task's workers are tried, and return how many there are.
 
     They are: by gain for the price; by gain less the price; and the first of the one, followed by the other.
     """
-    count = len(workers)
-    merit = np.empty((3, count))
-    for c in range(count):
-        gain, rest = 0.0, 1.0  # the expected fall in the Brier score of the expert's label
-        for said in range(answers):
-            chance = before = squares = 0.0
-            for s in range(len(root)):
-                chance += root[s] * likelihood[c, said, s]
-                before += root[s] * likelihood[count, said, s]
-            for label in range(answers):
-                both = 0.0
-                for s in range(len(root)):
-                    both += root[s] * likelihood[c, said, s] * likelihood[count, label, s]
-                squares += both * both
-            gain += (chance if said < answers - 1 else rest) * squares / (chance * chance) - before * before
-            rest -= chance
-        gain, price = max(gain, 1e-12), inputs.prices[workers[c]] / inputs.expert_price
+    count, merit, orders = len(workers), search.merit, search.orders
+    for place in range(count):
+        gain, price = _gain(search, place) if count > 1 else 1.0, inputs.prices[workers[place]] / inputs.expert_price
         profit = gain * exposure * inputs.usual_error_price / inputs.expert_price - price
-        merit[0, c] = gain / (price + 1e-9)
-        merit[1, c] = merit[2, c] = 1e6 * max(profit, 0.0) + gain / (price + inputs.price_offset)
+        merit[0, place] = gain / (price + 1e-9)
+        # By profit where there is any, and otherwise by gain for the price.
+        merit[1, place] = merit[2, place] = 1e6 * max(profit, 0.0) + gain / (price + inputs.price_offset)
 
-    orders, kept = np.zeros((3, min(count, inputs.depth)), np.int64), 0
-    for kind in range(3):
-        if kind == 2 and count:
+    kept, length = 0, min(count, inputs.depth)
+    for kind in range(3 if count else 1):
+        if kind == 2:
             merit[2, orders[0, 0]] = np.inf
-        for place in range(orders.shape[1]):
+        for position in range(length):
             best = 0
-            for c in range(count):
-                best = c if merit[kind, c] > merit[kind, best] else best
-            orders[kept, place], merit[kind, best] = best, -1
+            for place in range(count):
+                best = place if merit[kind, place] > merit[kind, best] else best
+            orders[kept, position], merit[kind, best] = best, -1
         new = True
         for other in range(kept):
             differs = False
-            for place in range(orders.shape[1]):
-                differs |= orders[other, place] != orders[kept, place]
+            for position in range(length):
+                differs |= orders[other, position] != orders[kept, position]
             new &= differs
         kept += new
-    return orders[:kept]
+    return kept
 
 
-@compiled
-def _grow(
-    tree: _Tree,
-    likelihood: Floats,
-    top: Ints,
-    balancing: Floats,
-    order: Ints,
-    workers: Ints,
-    exposure: float,
-    inputs: SearchInputs,
-) -> int:
-    """Branch on the answers of the workers in `order`, and return the number of nodes."""
-    posterior, reached, risk, surcharge, agreement, depth, parent, branches, if_bought = tree
+@compiled_step
+def _gain(search: _Search, place: int) -> float:
+    """By how much this worker's answer is expected to lower the Brier score of the expert's label."""
+    root, expert, answers = search.posterior[0], search.expert_likelihood, search.branches[0]
+    gain, rest = 0.0, 1.0
+    for said in range(answers):
+        chance = before = first = second = third = fourth = 0.0
+        for s in range(len(root)):  # separate sums in one loop are quicker than a loop for each
+            joint = root[s] * search.likelihood[place, said, s]
+            chance, before = chance + joint, before + root[s] * expert[said, s]
+            first, second = first + joint * expert[0, s], second + joint * expert[1, s]
+            third, fourth = third + joint * expert[2, s], fourth + joint * expert[3, s]
+        squares = first * first + second * second + third * third + fourth * fourth * (answers > 3)
+        gain += (chance if said < answers - 1 else rest) * squares / (chance * chance) - before * before
+        rest -= chance
+    return max(gain, 1e-12)
+
+
+@compiled_step
+def _grow(search: _Search, order: int, workers: Ints, exposure: float, inputs: SearchInputs) -> int:
+    """Branch on the answers of the workers in this order, and return the number of nodes."""
+    top, balancing, likelihood, expert = search.classes, search.balancing, search.likelihood, search.expert_likelihood
+    posterior, reached, depth, branches = search.posterior, search.reached, search.depth, search.branches
+    risks, surcharges, agreement = search.risk, search.surcharge, search.agreement
+    places, length = search.orders[order], min(len(workers), inputs.depth)
     answers, width = likelihood.shape[1:]
     size, node = 1, 0
     while node < size:
-        right, best = 0.0, 0
-        for label in range(answers):
-            chance = 0.0
-            for s in range(width):
-                chance += posterior[node, s] * likelihood[-1, label, s]
-            if chance > right:
-                right, best = chance, label
-        risk[node] = 1 - right * inputs.expert_answer_rate
-        own = total = 0.0
+        first = second = third = fourth = total = own = 0.0
         for s in range(width):
-            total += posterior[node, s] * balancing[s]
+            chance = posterior[node, s]
+            first, second = first + chance * expert[0, s], second + chance * expert[1, s]
+            third, fourth = third + chance * expert[2, s], fourth + chance * expert[3, s]
+            total += chance * balancing[s]
+        right = max(first, second, third, fourth)
+        best = 0 if first == right else 1 if second == right else 2 if third == right else 3 if fourth == right else 0
         for s in range(best, width, len(top)):
             own += posterior[node, s] * balancing[s]
         supported = own * inputs.balancing_weights.shape[1] > total
-        surcharge[node] = inputs.surcharges[agreement[node], top[best]] if supported else np.inf
-        price = inputs.prices[workers[order[depth[node]]]] if depth[node] < len(order) else np.inf
-        worth = price < min(inputs.expert_price, (inputs.error_prices[-1] + surcharge[node]) * risk[node] * exposure)
-        stake = risk[node] if supported else max(risk[node], inputs.unsupported_risk)
-        worth &= reached[node] * stake > inputs.min_branch_risk * risk[0] and size + answers <= inputs.nodes
-        for column in range(if_bought.shape[2]):
-            if_bought[node, COST, column] = reached[node] * price if worth else np.inf
-            if_bought[node, ERRORS, column] = if_bought[node, LEFT, column] = if_bought[node, SURCHARGES, column] = 0.0
-        rest = 1.0
+        risks[node] = risk = 1 - right * inputs.expert_answer_rate
+        surcharges[node] = surcharge = inputs.surcharges[agreement[node], top[best]] if supported else np.inf
+
+        price = inputs.prices[workers[places[depth[node]]]] if depth[node] < length else np.inf
+        worth = price < min(inputs.expert_price, (inputs.error_prices[-1] + surcharge) * risk * exposure)
+        stake = risk if supported else max(risk, inputs.unsupported_risk)
+        worth &= reached[node] * stake > inputs.min_branch_risk * risks[0] and size + answers <= inputs.nodes
+        search.price[node], search.children[node], rest = price if worth else np.inf, size, 1.0
         for said in range(branches[node] if worth else 0):
-            chance, other = 0.0, said == branches[node] - 1
+            place, chance, other = np.uint64(places[depth[node]]), 0.0, said == branches[node] - 1
             for s in range(width):
-                posterior[size, s] = posterior[node, s] * likelihood[order[depth[node]], said, s]
-                chance += posterior[size, s]
+                posterior[size, s] = joint = posterior[node, s] * likelihood[place, said, s]
+                chance += joint
             for s in range(width):
                 posterior[size, s] /= chance
             reached[size] = reached[node] * (max(rest, 0.0) if other else chance)
             branches[size] = min(branches[node] + other, answers)
             agreement[size] = max(agreement[node], AGREED if said == best else DISPUTED)
-            depth[size], parent[size], rest = depth[node] + 1, node, rest - chance
-            size += 1
+            depth[size], rest, size = depth[node] + 1, rest - chance, size + 1
         node += 1
+    search.children[size] = size
     return size
+
+
+@compiled_step
+def _solve(search: _Search, size: int, exposure: float, inputs: SearchInputs, actions: Ints) -> None:
+    """Backward induction. The root is solved last, so `actions` ends with the root's, for each error price."""
+    value, audit_cost = search.value, inputs.audit_rate * exposure * inputs.expert_price
+    for step in range(size):
+        node = np.uint64(size - 1 - step)
+        reached, risk, price = search.reached[node], search.risk[node] * exposure, search.price[node]
+        surcharge, expert_cost = reached * risk * search.surcharge[node], reached * inputs.expert_price
+        first, end = search.children[node], search.children[size - step]
+        for column in range(len(actions)):
+            cost = reached * (audit_cost + inputs.error_prices[column] * risk) + surcharge
+            best, action = (cost, reached * risk, 0.0, surcharge), RELEASE
+            if not cost <= expert_cost:  # also if it is NaN, for a node that is never reached
+                best, action = (expert_cost, 0.0, reached, 0.0), LEAVE
+            if price < np.inf:
+                cost, errors, left, extra = reached * price, 0.0, 0.0, 0.0
+                for back in range(end - first):
+                    child = np.uint64(end - 1 - back)
+                    cost, errors = cost + value[child, COST, column], errors + value[child, ERRORS, column]
+                    left, extra = left + value[child, LEFT, column], extra + value[child, SURCHARGES, column]
+                if cost < best[COST] * (1 - 1e-9):
+                    best, action = (cost, errors, left, extra), _BUY
+            actions[column] = action
+            for kind in range(4):
+                value[node, kind, column] = best[kind]

@@ -6,6 +6,7 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.models.answer_index import AGREEMENTS, TaskAnswers
+from labelsure.models.grouping import distinct
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.eligibility import EligibleWorkers
 from labelsure.policies.adaptive.knowledge import Knowledge
@@ -56,7 +57,7 @@ class Planner:
     def grouped(self, tasks: Ints) -> tuple[Ints, Ints, Ints]:
         """One task from each group, the group of each task, and the size of each group."""
         keys = self.model.index.pattern[tasks] + self._profiles[tasks]
-        _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        _, groups, sizes = distinct(keys)
         examples = np.empty(len(sizes), np.int64)
         examples[groups] = tasks
         return examples, groups, sizes
@@ -113,7 +114,7 @@ class Planner:
                 better = better[np.argsort(-asked[better, COST, column])]  # the cheapest is written last
                 expected[owners[better], :, column] = asked[better, :, column]
                 actions[owners[better], column] = starters.workers[better]
-        risk = 1 - chances.max(1) * self._expert_answer_rate
+        risk = 1 - chances[np.arange(len(tasks)), best] * self._expert_answer_rate
         return Routes(expected, actions, best, risk, supported, agreement, exposures, unanswered)
 
     def _first_answers(
