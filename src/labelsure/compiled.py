@@ -1,7 +1,9 @@
 """Numba, set up once: compiled code is cached on disk, and the one wait for it is announced."""
 
 import sys
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,12 +14,18 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def compiled(function: _Function) -> _Function:
     """Numba falls back to the user's cache folder if the package's own is read-only."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compile(function, nogil=True)
 
 
 def compiled_step(function: _Function) -> _Function:
     """For a step of a compiled loop that creates no array. Numba then counts no references to its arguments."""
-    return cast(_Function, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: _Function, **options: Any) -> _Function:
+    # Numba finds a cache by the function's name, and fails on an old one that mentions a class which is gone.
+    function.__qualname__ += f"_{zlib.crc32(Path(function.__code__.co_filename).read_bytes()):x}"
+    return cast(_Function, numba.njit(cache=True, error_model="numpy", **options)(function))
 
 
 class _Announcer(event.Listener):
