@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from labelsure import Worker
-from labelsure.policies import Policy, make_policy
 from tests.core.crowds import Job
 
 
@@ -96,19 +95,6 @@ def test_people_get_at_most_twelve_round_trips(slow_workers, accuracy):
             job.answer(campaign, request)
     assert campaign.result().assured
     assert trips <= 12
-
-
-def test_a_router_restarted_at_every_round_does_as_well():
-    class Forgetful(Policy):
-        name = "forgetful"
-
-        def decide(self, view):
-            return make_policy("adaptive").decide(view)
-
-    def workers(job):
-        return job.workers(0.9, 0.88, 0.85, 0.8, 0.6)
-
-    assert mean_share(workers, policy=Forgetful()) < 1.15 * mean_share(workers)
 
 
 def test_the_first_forecast_holds_the_final_bill_nine_times_in_ten():

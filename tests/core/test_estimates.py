@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from labelsure import InputError
+from labelsure.codes import Settled
 from labelsure.job.target import Target
 from tests.core.crowds import Job
 
@@ -36,6 +37,22 @@ def test_the_estimated_error_follows_the_true_one_in_runs_that_use_every_strike(
     assert len(pairs) > 10
     assert estimated.mean() == pytest.approx(true.mean(), rel=0.15)
     assert np.corrcoef(estimated, true)[0, 1] > 0.3
+
+
+@pytest.mark.parametrize("labels", [2, 5])
+def test_each_released_labels_chance_of_being_wrong_is_calibrated(labels):
+    risks, wrong = [], []
+    for seed in range(12):
+        job = Job(4000, labels, seed)
+        ease = np.where(job.rng.random(4000) < 0.2, 0.65, 1)
+        outcome = job.label(job.workers(*(q * ease for q in (0.97, 0.93, 0.88, 0.8))), max_error=0.1).outcome
+        released = np.flatnonzero(outcome.settled == Settled.RELEASED)
+        risks.extend(outcome.estimates.risks(released))
+        wrong.extend(outcome.labels[released] != job.truth[released])
+    fifths = np.array_split(np.argsort(risks), 5)
+    predicted, true = ([np.take(values, fifth).mean() for fifth in fifths] for values in (risks, wrong))
+    assert true == pytest.approx(predicted, rel=0.25, abs=0.02)
+    assert true[-1] > 2 * true[0]
 
 
 def test_a_confidence_that_rounds_to_one_is_refused():
