@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from labelsure.api.aggregation import aggregate
     from labelsure.api.campaign import Campaign
     from labelsure.api.labelling import label
+    from labelsure.api.workers import LLM
     from labelsure.results.result import Result
 
 __all__ = [
+    "LLM",
     "Answer",
     "Campaign",
     "InputError",
@@ -28,6 +30,7 @@ __all__ = [
 # Imported on use, so that `labelsure --help` and `status` do not wait for NumPy.
 _MODULES = {
     "aggregate": "api.aggregation",
+    "LLM": "api.workers",
     "Campaign": "api.campaign",
     "label": "api.labelling",
     "Result": "results.result",

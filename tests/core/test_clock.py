@@ -68,4 +68,4 @@ def test_an_absent_bidders_price_falls_too():
     job, campaign = run(2, [0] * 8)
     campaign.withdraw("w0")
     job.finish(campaign)
-    assert campaign._engine.view().prices[0] < CEILING
+    assert campaign._core.status().workers[1].price < CEILING

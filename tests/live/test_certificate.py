@@ -25,7 +25,7 @@ class Reckless(Policy):
 
 @pytest.fixture(params=[20, 3], ids=["strikes to spare", "struck out"])
 def certified(request, tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Reckless(request.param))
+    monkeypatch.setattr("labelsure.live.storage.ledger.storage.make_policy", lambda name: Reckless(request.param))
     job = Job(tmp_path)
     assert job("run").code == 0
     return job.certify()
@@ -108,7 +108,7 @@ def test_forgeries_fail(certified):
 
 
 def test_an_unfinished_export_is_not_assured_and_keeps_the_secret(tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Reckless(20))
+    monkeypatch.setattr("labelsure.live.storage.ledger.storage.make_policy", lambda name: Reckless(20))
     job, certificate, labels = Job(tmp_path, expert=person("lead")), tmp_path / "c.json", tmp_path / "labels.csv"
     job("run")
     batch = job.batches()["lead"]
@@ -124,7 +124,7 @@ def test_an_unfinished_export_is_not_assured_and_keeps_the_secret(tmp_path, monk
 
 
 def test_after_the_last_strike_the_forecast_is_the_experts_bill(tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Reckless(3))
+    monkeypatch.setattr("labelsure.live.storage.ledger.storage.make_policy", lambda name: Reckless(3))
     job = Job(tmp_path, expert=person("lead", 0.5))
     job("run")
     batch = job.batches()["lead"]

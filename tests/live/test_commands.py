@@ -83,7 +83,7 @@ class Hopeful(Policy):
 
 
 def test_run_asks_before_giving_the_expert_far_more_than_forecast(tmp_path, monkeypatch):
-    monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: Hopeful())
+    monkeypatch.setattr("labelsure.live.storage.ledger.storage.make_policy", lambda name: Hopeful())
     job = Job(tmp_path / "asks")
     for _ in range(2):  # asking again is no consent
         code, text = job("run", "--wait")

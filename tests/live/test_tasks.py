@@ -36,7 +36,7 @@ def shown(job, content, begun=None):
         ("user_id,idx,text\n5,0,a\n5,1,b\n", {"0": "a", "1": "b"}),
         ("task,id,text\npilot,7,a\npilot,8,b\npilot,9,c\n", {"7": "a", "8": "b", "9": "c"}),
         (",text\n0,a\n1,b\n", {"0": "a", "1": "b"}),
-        ("My texts\n\ntext,source\na,web\na,web\n", {"1": "a", "2": "a"}),
+        ("My texts\n\ntext,source\na,web\nb,web\n", {"1": "a", "2": "b"}),
         ('text\nwell, yes; no\n"a, b"\nTotal\n', {"1": "well, yes; no", "2": "a, b", "3": "Total"}),
         ('text\n"Good" film, that\n', {"1": '"Good" film, that'}),
         ("task,text\nNet,12\nTotal,15\n", {"Net": "12", "Total": "15"}),

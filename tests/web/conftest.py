@@ -15,7 +15,7 @@ def serve(tmp_path, monkeypatch):
 
         def start(count=None, router=None, prepare=lambda job: None, url=None, **settings):
             if router:
-                monkeypatch.setattr("labelsure.live.storage.session.make_policy", lambda name: router())
+                monkeypatch.setattr("labelsure.live.storage.ledger.storage.make_policy", lambda name: router())
             count = count or (60 if router else 400)  # with few tasks, `adaptive` leaves them all to the expert
             start.job = Job(tmp_path / "job", count, **{"expert": person("lead", 0.5), "workers": [], **settings})
             prepare(start.job)

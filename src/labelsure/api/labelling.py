@@ -1,25 +1,30 @@
 """The whole job in one call."""
 
-from collections.abc import Hashable, Iterable
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import closing
+from os import PathLike
 from typing import Any
 
 from labelsure.api.campaign import Campaign
+from labelsure.api.workers import LLM
 from labelsure.errors import InputError, LabelsureError, RunError
-from labelsure.job.naming import as_list
+from labelsure.job.replies import as_list
 from labelsure.job.worker import Worker
 from labelsure.policies import Policy
 from labelsure.results.result import Result
 
-_TASKS_PER_CALL = 1000  # bounds what a function that fails can take down with it
-
 
 def label(
-    tasks: Iterable[Hashable],
+    tasks: Any,
     *,
-    labels: Iterable[Hashable],
-    workers: Iterable[Worker],
-    expert: Worker,
+    labels: Iterable[Hashable] | Mapping[Hashable, str],
+    workers: Iterable[Worker | LLM],
+    expert: Worker | LLM,
+    question: str | None = None,
+    image: str | None = None,
+    task_column: str | None = None,
+    encoding: str | None = None,
+    merge_duplicates: bool = True,
     max_error: float | str = 0.05,
     confidence: float | str = 0.95,
     budget: float | None = None,
@@ -28,17 +33,31 @@ def label(
     answers: Any = None,
     ceiling: float | None = None,
     wage_floor: float = 0,
+    folder: str | PathLike[str] | None = None,
+    progress: bool | None = None,
 ) -> Result:
     """Label every task as cheaply as possible.
 
     With chance `confidence`, at most `max_error` of the labels differ from what the expert would have said. That
     assumes nothing about the workers.
 
+    >>> def parity(numbers):
+    ...     return [number % 2 for number in numbers]
+    >>> cheap, expert = Worker("cheap", price=0.001, answer=parity), Worker("expert", price=0.5, answer=parity)
+    >>> result = label(range(10_000), labels=[0, 1], workers=[cheap], expert=expert, progress=False)
+    >>> result.assured, result.labels[7], result.cost < 1000
+    (True, 1, True)
+
     Args:
-        tasks: Distinct ids or texts: a list, an array, or a pandas or Polars column.
-        labels: The classes.
+        tasks: A pandas or Polars frame, records or a table's path; or a list or a column of ids or texts.
+        labels: The classes, or a dict from each to its description.
         workers: Those who may be asked.
         expert: The one whose answer counts as right.
+        question: What LLMs and people are shown, with `{column}` for a task's value. A table needs one.
+        image: A column of image URLs, or of files within `folder`.
+        task_column: A table's column of ids. Without it: one with a usual name, else the index or the row number.
+        encoding: Of a tasks file that is not in UTF-8.
+        merge_duplicates: Whether a table's rows that are shown alike are asked about once, and get one label.
         max_error: The share of labels that may be wrong, as 0.05 or "5%".
         confidence: The chance that the promise is kept.
         budget: The most to spend. If it runs out, the result is not assured.
@@ -48,6 +67,8 @@ def label(
             expert's name count as the expert's.
         ceiling: The price at which bidders start. Needed if any worker has `bid=`.
         wage_floor: The price below which no bidder's falls.
+        folder: Keeps the job in a ledger. The same call then goes on after a crash, and the commands work on it.
+        progress: Whether to show progress and spend. By default they are shown in a terminal or a notebook.
 
     Raises:
         InputError: An argument cannot be used. Nothing was bought.
@@ -55,53 +76,20 @@ def label(
             KeyboardInterrupt.
     """
     workers = as_list(workers, "workers")
-    campaign = Campaign(
-        tasks,
-        labels=labels,
-        workers=workers,
-        expert=expert,
-        max_error=max_error,
-        confidence=confidence,
-        budget=budget,
-        policy=policy,
-        seed=seed,
-        answers=answers,
-        ceiling=ceiling,
-        wage_floor=wage_floor,
-    )
-    name_to_worker = {worker.name: worker for worker in (*workers, expert)}
-    for worker in name_to_worker.values():
-        if worker.answer is None:
-            raise InputError(f"{worker.name!r} has no answer= function. Give one, or use Campaign to tell answers.")
-    try:
-        while requests := campaign.ask():
-            for request in requests:
-                for start in range(0, len(request.tasks), _TASKS_PER_CALL):
-                    _buy(campaign, name_to_worker[request.worker], request.tasks[start : start + _TASKS_PER_CALL])
-    except Exception as error:
-        bought = campaign.result().answers
-        cause = str(error) if isinstance(error, LabelsureError) else f"The run failed with {error!r}."
-        hint = f"The {len(bought):,} answers so far are kept: pass answers=error.answers to go on."
-        raise RunError(f"{cause} {hint}", bought) from error.__cause__ or error
-    except KeyboardInterrupt as interrupt:
-        vars(interrupt)["answers"] = campaign.result().answers
-        interrupt.add_note("The answers so far are in this exception's .answers; pass them as answers= to go on.")
-        raise
-    return campaign.result()
-
-
-def _buy(campaign: Campaign, worker: Worker, tasks: list[Any]) -> None:
-    replies: list[Any] = []
-    try:
-        reply = worker.answer(list(tasks))  # type: ignore[misc]
-        replies.extend(reply if hasattr(reply, "__next__") else as_list(reply, f"The reply of {worker.name!r}"))
-        campaign.tell(worker.name, tasks, replies)
-    except BaseException as error:
-        # A reply of the wrong length cannot be matched to its tasks. A generator that failed part-way can.
-        if len(replies) == len(tasks) or not isinstance(error, InputError):
-            for task, answer in zip(tasks, replies, strict=False):
-                with suppress(InputError):
-                    campaign.tell(worker.name, [task], [answer])
-        if isinstance(error, InputError) or not isinstance(error, Exception):
+    arguments = dict(locals())
+    with closing(Campaign(**arguments)) as campaign:
+        step = "call again to go on" if folder else "pass answers=error.answers to go on"
+        try:
+            campaign.run()
+        except InputError:
             raise
-        raise RunError(f"The answer= function of {worker.name!r} raised {error!r}.") from error
+        except Exception as error:
+            bought = campaign.result().answers
+            cause = str(error) if isinstance(error, LabelsureError) else f"The run failed with {error!r}."
+            hint = f"The {len(bought):,} answers so far are kept: {step}."
+            raise RunError(f"{cause} {hint}", bought) from error.__cause__ or error
+        except KeyboardInterrupt as interrupt:
+            vars(interrupt)["answers"] = campaign.result().answers
+            interrupt.add_note(f"The answers so far are kept: {step}.")
+            raise
+        return campaign.result()

@@ -26,7 +26,7 @@ class Audit(BaseModel):
 
 
 class Certificate(BaseModel):
-    format: Literal["labelsure certificate 1"] = "labelsure certificate 1"
+    format: Literal["labelsure certificate 1", "labelsure certificate 2"] = "labelsure certificate 1"
     assured: bool
     promise: str
     tasks: int = Field(ge=1, lt=2**53)
@@ -38,10 +38,24 @@ class Certificate(BaseModel):
     labels_sha256: str
     secret_sha256: str
     audit: Audit | None  # None unless assured: the secret would give away the coins still to come
+    duplicates: dict[str, str] | None = None  # only in format 2: for a row, the identical one that was asked about
     sha256: str = ""  # of all the rest
 
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude=self._absent) + "\n"
+
     def digest(self) -> str:
-        return fingerprint(self.model_dump(exclude={"sha256"}))
+        return fingerprint(self.model_dump(exclude={"sha256", *self._absent}))
+
+    @property
+    def unlabelled(self) -> int:
+        """The rows that the expert skipped."""
+        skipped = {task for task, label in self.audit.expert_labels.items() if label is None} if self.audit else set()
+        return len(skipped) + sum(task in skipped for task in (self.duplicates or {}).values())
+
+    @property
+    def _absent(self) -> set[str]:
+        return set() if self.duplicates else {"duplicates"}
 
 
 def fingerprint(value: Any) -> str:

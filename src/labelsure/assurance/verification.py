@@ -1,6 +1,7 @@
 """Rechecking a certificate, with no ledger."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def verify_files(certificate_file: Path, labels_file: Path) -> Certificate:
     }
     verify(certificate, dict(zip(frame["task"], map(text_to_label.get, labels), strict=True)))
     if (settled := find_column(frame, "settled")) is not None and certificate.audit:
-        _check_settled(certificate.audit, zip(frame["task"], settled, strict=True))
+        _check_settled(certificate.audit, certificate.duplicates or {}, zip(frame["task"], settled, strict=True))
     return certificate
 
 
@@ -54,7 +55,11 @@ def verify(certificate: Certificate, task_to_label: Mapping[str, str | None]) ->
         raise VerificationError("The campaign had not finished, or was not audited, so these labels are not assured.")
     secret = bytes.fromhex(proof.secret)
     _require(hashlib.sha256(secret).hexdigest() == certificate.secret_sha256, "the secret is not the one committed to")
-    expected = _deliver(proof, secret, target.allowed(certificate.tasks), target.risk)
+    duplicates = certificate.duplicates or {}
+    expected = _deliver(proof, secret, Counter(duplicates.values()), target.allowed(certificate.tasks), target.risk)
+    _require(expected.keys() >= set(duplicates.values()), "a row repeats a task that was not settled")
+    _require(expected.keys().isdisjoint(duplicates), "a row is both a task and the repeat of one")
+    expected |= {row: expected[task] for row, task in duplicates.items()}
     _require(len(expected) == certificate.tasks, "it does not settle as many tasks as it claims")
     if expected != task_to_label:
         task = next(task for task in (*task_to_label, *expected) if expected.get(task, 0) != task_to_label.get(task, 0))
@@ -66,7 +71,7 @@ def verify(certificate: Certificate, task_to_label: Mapping[str, str | None]) ->
     _require(certificate.sha256 == certificate.digest(), "it was edited after it was made")
 
 
-def _deliver(proof: Audit, secret: bytes, allowed: int, risk: float) -> dict[str, str | None]:
+def _deliver(proof: Audit, secret: bytes, repeats: Counter[str], allowed: int, risk: float) -> dict[str, str | None]:
     """The labels that follow from the releases, the coins and the expert's labels."""
     releases, verdicts = proof.releases, proof.expert_labels
     _require(len(dict(releases)) == len(releases), "a task is released twice")
@@ -74,7 +79,8 @@ def _deliver(proof: Audit, secret: bytes, allowed: int, risk: float) -> dict[str
         _require(proof.max_strikes >= 1, "it allows no strike")
         needed = audit.Plan.of(proof.max_strikes, allowed, risk).rate
         _require(proof.rate >= needed * (1 - 1e-9), f"its audit rate is below the {needed:.6g} that the promise needs")
-    audited = np.flatnonzero(audit.coins(secret, 0, len(releases), proof.rate))
+    chances = audit.audit_chances(proof.rate, np.array([1 + repeats[task] for task, _ in releases], int))
+    audited = np.flatnonzero(audit.coins(secret, 0, len(releases), chances))
     _require(audited.tolist() == proof.audited, "its audits are not those that the coins chose")
 
     # All that a strike depends on is whether the expert agreed: 0 if so, and 1 if not.
@@ -88,12 +94,13 @@ def _deliver(proof: Audit, secret: bytes, allowed: int, risk: float) -> dict[str
     return {**dict(releases[: standing.final]), **verdicts}
 
 
-def _check_settled(proof: Audit, claims: Iterable[tuple[str, str]]) -> None:
+def _check_settled(proof: Audit, duplicates: Mapping[str, str], claims: Iterable[tuple[str, str]]) -> None:
     last = proof.struck[-1] if proof.struck and len(proof.struck) == proof.max_strikes else len(proof.releases)
     audited = {proof.releases[position][0] for position in proof.audited if position <= last}
-    for task, claim in claims:
+    for row, claim in claims:
+        task = duplicates.get(row, row)
         how = "audited" if task in audited else "expert" if task in proof.expert_labels else "released"
-        _require(spelling(claim) == how, f"the task {task!r} is marked {claim!r}, but was settled as {how!r}")
+        _require(spelling(claim) == how, f"the task {row!r} is marked {claim!r}, but was settled as {how!r}")
 
 
 def _require(holds: bool, fault: str) -> None:

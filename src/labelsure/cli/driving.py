@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from labelsure.cli.live import progress_line
 from labelsure.job.money import show
 
 if TYPE_CHECKING:
@@ -37,9 +36,9 @@ class Progress:
 
     def __call__(self, status: Status) -> None:
         if sys.stderr.isatty():
-            say(progress_line(status), end="")
+            say(status.progress, end="")
         elif status.round != self._round:
-            say(f"Round {status.round}: {progress_line(status)}")
+            say(f"Round {status.round}: {status.progress}")
         self._round = status.round
         if status.phase == "expert-limit":
             self._at_expert_limit()

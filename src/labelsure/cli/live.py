@@ -21,15 +21,6 @@ def command(name: str, folder: Path) -> str:
     return f"labelsure {name} {shlex.quote(str(folder))}"
 
 
-def progress_line(status: Status) -> str:
-    line = f"{status.settled:,} of {status.tasks:,} tasks settled. Spent {show(status.spent)}"
-    if status.budget is not None:
-        line += f" of {show(status.budget)}"
-    if status.forecast:
-        line += "; likely final bill " + " to ".join(dict.fromkeys(map(show, status.forecast)))
-    return line + "."
-
-
 def describe(status: Status, folder: Path) -> str:
     rows = [
         [
@@ -42,7 +33,7 @@ def describe(status: Status, folder: Path) -> str:
         ]
         for worker in status.workers
     ]
-    lines = [progress_line(status)]
+    lines = [status.progress]
     if status.reserved:
         lines.append(f"The open requests can cost up to {show(status.reserved)} more.")
     if status.expert_alone is not None:
@@ -89,6 +80,8 @@ def _next_step(status: Status, folder: Path) -> str:
         case "waiting":
             by_file = any(worker.kind == "person" for worker in waited)
             step = f"{command('batches', folder)}, and ingest the files that come back" if by_file else run
+            if any(worker.kind == "python" for worker in waited):
+                step = "run the Python program that made this folder again"
             return f"Waiting for {', '.join(worker.name for worker in waited)}. Next: {step}"
         case "no-workers":
             return f"Waiting for workers to join, bid or come back. List one in campaign.toml, or invite some: {serve}"

@@ -1,11 +1,12 @@
 """How well each class is delivered, estimated from the audit. The promise covers the whole set, and not each class."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
+from labelsure.assurance.audit import audit_chances
 from labelsure.codes import Settled
 from labelsure.engine.state import State
 
@@ -18,7 +19,7 @@ class ClassQuality(NamedTuple):
     released: int
     audits: int
     strikes: int
-    delivered: int  # the tasks that have this label now
+    delivered: int  # the rows that have this label now
     recall: float | None  # of the settled tasks that the expert would put in this class, the share that is
     precision: float | None  # of the tasks with this label, the share that the expert would agree with
     poor: bool  # either is below `Target.class_floor`, by more than chance explains
@@ -28,24 +29,35 @@ def class_qualities(state: State) -> list[ClassQuality]:
     """The audits are a random sample of the releases, so each strike stands for a share of the unchecked ones."""
     settled, labels = state.delivered()
 
-    def count(column: Ints, tasks: Flags) -> Ints:
-        return np.bincount(column[tasks & (column >= 0)], minlength=state.job.labels)
+    rows = np.ones(len(labels), int) if state.job.weights is None else state.job.weights
+
+    def count(column: Ints, tasks: Flags, weights: Ints | Floats | None = None) -> Any:
+        tasks = tasks & (column >= 0)
+        return np.bincount(column[tasks], None if weights is None else weights[tasks], state.job.labels)
 
     audited, unchecked = settled == Settled.AUDITED, settled == Settled.RELEASED
     struck = audited & (labels != state.frozen)
-    audits, released = count(state.frozen, audited), count(state.frozen, unchecked)
-    strikes, misses = count(state.frozen, struck), count(labels, struck)
-    delivered = count(labels, settled != Settled.NOT_YET)
+    audits, strikes, misses = count(state.frozen, audited), count(state.frozen, struck), count(labels, struck)
+    released, delivered = count(state.frozen, unchecked, rows), count(labels, settled != Settled.NOT_YET, rows)
 
+    # The unchecked rows that each audit stands for. A task of many rows was all but sure to be audited.
+    stands_for = np.zeros(len(labels))
+    if state.plan:
+        stands_for[audited] = rows[audited] * (1 / audit_chances(state.plan.rate, rows[audited]) - 1)
+    stands_for *= released.sum() / (stands_for.sum() or 1)
     weight = released.sum() / audits.sum() if audits.any() else np.nan if released.any() else 0.0
-    right = delivered - np.minimum(released, weight * strikes)
+    right = delivered - np.minimum(released, count(state.frozen, struck, stands_for))
+    if np.isnan(weight):  # nothing is known about the releases
+        right = np.full(len(right), np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
-        recall, precision = right / (right + weight * misses), right / delivered
+        recall, precision = right / (right + count(labels, struck, stands_for)), right / delivered
         floor = state.job.target.class_floor
         poor = _too_many(misses, right * (1 - floor) / floor / weight)
         poor |= _too_many(strikes, delivered * (1 - floor) / weight) & (precision < floor)
     shares = ([None if np.isnan(share) else share for share in column.tolist()] for column in (recall, precision))
-    counts = (column.tolist() for column in (released + audits, audits, strikes, delivered))
+    counts = (
+        column.astype(int).tolist() for column in (count(state.frozen, unchecked) + audits, audits, strikes, delivered)
+    )
     return list(map(ClassQuality._make, zip(*counts, *shares, poor.tolist(), strict=True)))
 
 

@@ -88,6 +88,8 @@ class Engine:
 
     def resume(self, earlier: AuditSoFar) -> None:
         """Take over the releases of a stopped run, whose secret this state has."""
+        if earlier.plan is None or self.state.plan is not None or earlier.secret != self.state.secret:
+            return
         none = np.empty(0, np.int32)
         self._record(events.Planned(earlier.plan.strikes, earlier.plan.rate))
         self._record(events.Released(earlier.tasks, earlier.labels))
@@ -182,7 +184,7 @@ class Engine:
         late = np.unique(latest[rows.label[latest] == WITHDRAWN])
         if len(late):
             prices = rows.price[late]
-            if self._affordable(prices) < len(late):
+            if money.fitting(prices, self._budget_left) < len(late):
                 raise InputError(
                     f"{len(late):,} answers came after their requests were withdrawn, and the budget has no room left "
                     "for them. Raise the budget, or leave them out."
@@ -212,7 +214,7 @@ class Engine:
             return
         if decision.outlook is not None:
             self._forecast(decision.outlook)
-        if decision.remark is not None and decision.remark != self.state.remark:
+        if decision.remark is not None and decision.remark != (self.state.remark or ""):
             self._record(events.Remarked(decision.remark))
         released = decision.release is not None and self._release(decision.release)
         if decision.asks:
@@ -242,7 +244,7 @@ class Engine:
             self.stopped = Stop.EXPERT_LIMIT
             return True
         if self.budget is not None:
-            batch = batch.head(self._affordable(self._prices(batch)))
+            batch = batch.head(money.fitting(self._prices(batch), self._budget_left))
         if not len(batch.tasks):
             self.stopped = Stop.BUDGET
             return True
@@ -262,11 +264,6 @@ class Engine:
         if self.leftover_limit is None or not (left := (batch.purposes == Purpose.LEFT_TO_EXPERT).sum()):
             return False
         return bool(left + (self.state.requests.rows.purpose == Purpose.LEFT_TO_EXPERT).sum() > self.leftover_limit)
-
-    def _affordable(self, prices: Ints) -> int:
-        if (room := self._budget_left) is None or money.total(prices) <= room:
-            return len(prices)
-        return int((np.cumsum(prices, dtype=object) <= room).sum())
 
     def _call(self, call: Call) -> bool:
         pool = self.state.pool

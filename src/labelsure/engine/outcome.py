@@ -32,7 +32,7 @@ class Outcome:
     failed_calls: AnswerLog  # paid for, with no answer
     classes: list[ClassQuality]
     spent: int
-    audit: AuditSoFar | None = field(repr=False)  # None before the first release
+    audit: AuditSoFar = field(repr=False)
     reason: str | None  # why it is not assured
     remark: str | None  # the policy's
 
@@ -44,7 +44,7 @@ class Outcome:
         # A locked answer never changes, so if all rows are such, they need no copy.
         fixed = state.locked == len(given) and given.all()
         answers = AnswerLog._make(map(read_only, rows) if fixed else (column[given] for column in rows))
-        reason = _reason(engine, int((settled == Settled.NOT_YET).sum()))
+        reason = _reason(engine, state.job.count_rows(settled == Settled.NOT_YET))
         frozen = state.frozen.copy()
         return cls(
             state.job,
@@ -67,7 +67,7 @@ class Outcome:
 
     @property
     def plan(self) -> Plan | None:
-        return self.audit.plan if self.audit else None
+        return self.audit.plan
 
     @cached_property
     def estimates(self) -> "Estimates":

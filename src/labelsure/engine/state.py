@@ -34,6 +34,9 @@ class Job:
         """What the promise counts."""
         return self.tasks if self.weights is None else int(self.weights.sum())
 
+    def count_rows(self, tasks: Flags) -> int:
+        return int(np.count_nonzero(tasks) if self.weights is None else self.weights[tasks].sum())
+
     @property
     def allowed(self) -> int:
         return self.target.allowed(self.rows)
@@ -43,16 +46,15 @@ class AuditSoFar(NamedTuple):
     """What another engine needs, besides the answers, to go on with an audit."""
 
     secret: bytes
-    plan: audit.Plan
+    plan: audit.Plan | None  # None before the first release
     round: int
     tasks: Ints  # in the order of release
     labels: Ints
+    audits: Ints  # positions among those
 
     @classmethod
-    def of(cls, state: "State") -> "AuditSoFar | None":
-        if state.plan is None:
-            return None
-        return cls(state.secret, state.plan, state.round, state.releases, state.frozen[state.releases])
+    def of(cls, state: "State") -> "AuditSoFar":
+        return cls(state.secret, state.plan, state.round, state.releases, state.frozen[state.releases], state.audits)
 
 
 class State:
@@ -125,7 +127,7 @@ class State:
             case events.Forecast():
                 self.forecast = event
             case events.Remarked(text):
-                self.remark = text
+                self.remark = text or None
 
     @property
     def standing(self) -> audit.Standing:
@@ -133,6 +135,13 @@ class State:
             return audit.Standing(0, len(self.releases), None)
         tasks = self.releases[self.audits]
         return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
+
+    @property
+    def settled(self) -> Flags:
+        """Per task: whether it has its final label."""
+        settled = self.expert_labels >= SKIPPED
+        settled[self.releases[: self.standing.final]] = True
+        return settled
 
     def delivered(self) -> tuple[Ints, Ints]:
         """For each task, a `Settled`, and its label: SKIPPED by the expert, or UNASKED if it is not settled."""

@@ -46,6 +46,13 @@ def total(units: Ints) -> int:
     return (int((units >> 31).sum()) << 31) + int((units & (2**31 - 1)).sum())
 
 
+def fitting(prices: Ints, room: int | None) -> int:
+    """How many of these, from the first on, fit in the room. None is no limit."""
+    if room is None or total(prices) <= room:
+        return len(prices)
+    return int((prices.cumsum(dtype=object) <= room).sum())
+
+
 def show(amount: float) -> str:
     """Write an amount with two decimals, or three significant digits if it is smaller than 1."""
     decimals = max(2, 2 - Decimal(amount).adjusted()) if amount else 2

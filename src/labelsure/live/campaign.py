@@ -1,105 +1,92 @@
-"""An open live campaign. Any number of threads may share one, and any number of processes may open the same ledger."""
+"""A campaign in a folder, with a ledger. Any number of processes may open the same one."""
 
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from labelsure.codes import Presence
-from labelsure.engine import Outcome, Stop, new_secret
+import tomli_w
+
+from labelsure import tables
+from labelsure.engine import new_secret
 from labelsure.errors import InputError
 from labelsure.job import money
 from labelsure.live.config.folder import CONFIG, LEDGER, LINK
 from labelsure.live.config.settings import Config
-from labelsure.live.config.tasks_file import settle_job_spec, unshown_column
-from labelsure.live.control import consent, roster
-from labelsure.live.control.held import Held
-from labelsure.live.state import prices, progress
-from labelsure.live.state.records import Stopped
-from labelsure.live.state.state import CampaignState
-from labelsure.live.state.status import Phase, Status
-from labelsure.live.storage.ledger import Ledger, schema
-from labelsure.live.storage.session import LedgerStorage, Transaction
-from labelsure.results.result import Result
-from labelsure.workers.base import Context
-from labelsure.workers.specs import PEOPLE
+from labelsure.live.config.tasks_file import read_rows, settle_job_spec
+from labelsure.live.control import roster
+from labelsure.live.control.held_files import read_held_file
+from labelsure.live.core import CampaignCore
+from labelsure.live.state import progress
+from labelsure.live.storage.ledger import Ledger
+from labelsure.live.storage.ledger.storage import LedgerStorage, LedgerTransaction
+from labelsure.policies import Policy
+
+_HEADING = "# Written by a Python program. Each call writes the keys that it has arguments for, and keeps the others.\n"
 
 
-class LiveCampaign:
-    """Made by `start` or `open`. `runner.Runner` drives it, and `desk.Desk` is one person's side of it."""
+class LiveCampaign(CampaignCore):
+    """Made by `start` or `open`."""
 
-    def __init__(self, folder: Path, storage: LedgerStorage) -> None:
-        self.folder = folder
-        self.notes: list[str] = []  # for the user, on the files that were read
+    storage: LedgerStorage
+
+    def __init__(self, storage: LedgerStorage, folder: Path, *, asks_first: bool) -> None:
+        super().__init__(storage, folder, asks_first=asks_first)
         self.refusal: str | None = None  # why campaign.toml, as it is saved, is not followed
-        self._storage = storage
-        self._config_time = (folder / CONFIG).stat().st_mtime_ns
+        self._config_time = self._saved_at()
+
+    @classmethod
+    @contextmanager
+    def connect(
+        cls, folder: Path, config: Config, policy: Policy | None = None, *, asks_first: bool = True
+    ) -> Iterator[Self]:
+        with (
+            closing(Ledger(folder, config.database)) as ledger,
+            closing(LedgerStorage(ledger, config, policy)) as storage,
+        ):
+            yield cls(storage, folder, asks_first=asks_first)
 
     @classmethod
     @contextmanager
     def open(cls, folder: Path) -> Iterator[Self]:
         """The campaign as its ledger has it, whatever has been done to its files since."""
-        config = Config.read(folder)
-        with closing(Ledger(folder, config.database)) as ledger:
-            if not ledger.has_begun():
+        with cls.connect(folder, Config.read(folder)) as campaign:
+            if not campaign.ledger.has_begun():
                 raise InputError(f"The campaign in {folder} has not started. Start it with: labelsure run {folder}")
-            with closing(LedgerStorage(ledger, config)) as storage:
-                yield cls(folder, storage)
+            yield campaign
 
     @classmethod
     @contextmanager
     def start(cls, folder: Path) -> Iterator[Self]:
         """Begin the campaign, or resume it with the changes made to campaign.toml. Nothing is bought yet."""
-        config = Config.read(folder)
-        with closing(Ledger(folder, config.database)) as ledger, closing(LedgerStorage(ledger, config)) as storage:
-            campaign = cls(folder, storage)
-            campaign._follow(config)
+        with cls.connect(folder, Config.read(folder)) as campaign:
+            campaign._follow_files(campaign.config)
             yield campaign
 
     @property
-    def config(self) -> Config:
-        return self._storage.config
-
-    @property
     def ledger(self) -> Ledger:
-        return self._storage.ledger
+        return self.storage.ledger
 
-    def reading(self) -> AbstractContextManager[CampaignState]:
-        return self._storage.reading()
-
-    def writing(self) -> AbstractContextManager[Transaction]:
-        """One transaction. Methods called inside it join it, so several changes can share a commit."""
-        return self._storage.writing()
+    def writing(self) -> AbstractContextManager[LedgerTransaction]:
+        return self.storage.writing()
 
     def reload(self) -> None:
         """Follow campaign.toml if it was saved again. A refusal is raised once, and kept in `refusal`."""
-        path = self.folder / CONFIG
-        if path.exists() and (saved := path.stat().st_mtime_ns) != self._config_time:
+        if (saved := self._saved_at()) not in (None, self._config_time):
             self._config_time, self.refusal = saved, None
             try:
-                self._follow(Config.read(self.folder))
+                self._follow_files(Config.read(self.folder))
             except InputError as error:
                 self.refusal = f"The change to {CONFIG} is not used. {error}"
                 raise
 
-    def advance(self, *, eager: bool = False) -> None:
-        """Expire overdue requests, and plan the next round if none is open. `eager` waits for no more bids."""
-        with self.writing() as change:
-            state, engine, hours = change.state, change.engine, self.config.expire_hours
-            if not state.controls.paused:
-                _expire(change, time.time() - 3600 * hours)
-            if time.time() < max(state.grace.values(), default=0):
-                return
-            match progress.phase(state, 0 if eager else hours):
-                case Phase.READY:
-                    self._plan(change)
-                case Phase.NO_WORKERS if consent.nobody_is_left(change):
-                    change.record(Stopped(Stop.EXPERT_LIMIT.value, progress.expert_wanted(state) or 0))
-                case Phase.DONE:
-                    engine.lock()
+    def save(self, settings: dict[str, Any]) -> None:
+        """Write campaign.toml for a program, whole or not at all, so that the commands work on its folder."""
+        draft = self.folder / f".{CONFIG}.new"
+        draft.write_text(_HEADING + tomli_w.dumps(settings), encoding="utf-8")
+        draft.replace(self.folder / CONFIG)
+        self._config_time = self._saved_at()
 
     def pause(self, paused: bool = True) -> None:
         """Make no new requests or calls, and let none expire. Answers are still taken."""
@@ -131,77 +118,29 @@ class LiveCampaign:
         with self.writing() as change:
             roster.add(change, name, None if price is None else money.price_to_units(price), pay_to)
 
-    def context(self) -> Context:
-        with self.reading() as state:
-            column = partial(unshown_column, self.folder, self.config, state.job_spec)
-            return Context(state.job_spec, self.folder, state.commitment, column)
-
-    def status(self) -> Status:
-        with self.reading() as state:
-            return progress.summarise(state, self.config)
-
-    def worst_case(self) -> float:
-        """The most that the whole job can cost."""
-        with self.reading() as state:
-            most, budget = prices.worst_case(state, self.config), state.controls.budget
-            return money.to_float(most if budget is None else min(most, max(budget, state.spent)))
-
-    def result(self) -> Result:
-        with self.writing() as change:
-            state, engine = change.state, change.engine
-            engine.stopped = Stop(state.stopped.reason) if state.stopped else None
-            return Result(Outcome.of(engine), state.job_spec.tasks, state.job_spec.labels, state.names())
-
     def protect(self, *outputs: Path | None) -> None:
         """Refuse to write over one of the campaign's own files, or to write one output over another."""
         names = [CONFIG, LEDGER, LINK, self.config.tasks, *(held.file for held in self.config.held)]
-        taken = {(self.folder / name).resolve(): "one of the campaign's own files" for name in names}
+        taken = {(self.folder / name).resolve(): "one of the campaign's own files" for name in filter(None, names)}
         for path in filter(None, outputs):
             if path.resolve() in taken:
                 raise InputError(f"{path} is {taken[path.resolve()]}. Choose another name.")
             taken[path.resolve()] = "named for two outputs"
 
-    def _plan(self, change: Transaction) -> None:
-        state, engine = change.state, change.engine
-        for spec in prices.metered(self.config):
-            if (worker := state.current(spec)) is not None:
-                engine.set_price(worker, prices.posted(state, spec))
-        engine.expert_limit = consent.expert_limit(state)
-        engine.leftover_limit = consent.leftover_limit(change, self.config)
-        engine.ask()
-        if engine.stopped:
-            change.record(Stopped(engine.stopped.value, engine.expert_wanted))
+    def _saved_at(self) -> int | None:
+        path = self.folder / CONFIG
+        return path.stat().st_mtime_ns if path.exists() else None
 
-    def _follow(self, config: Config) -> None:
-        begun = None
-        if self.ledger.has_begun():
-            with self.reading() as state:
-                begun = state.job_spec
-        job_spec, notes = settle_job_spec(self.folder, config, begun)
+    def _follow_files(self, config: Config) -> None:
+        job_spec, notes = settle_job_spec(self.folder, config, self.storage.job_spec)
         self.notes += [note for note in notes if note not in self.notes]
-        if begun is None and job_spec.image:
-            for task in range(len(job_spec.tasks)):
-                job_spec.image_source(task, self.folder)
-        held = [Held.read(self.folder, config, file, job_spec) for file in config.held]
-        self.ledger.open(create=True)
-        with self.ledger.writing() as connection:
-            if connection.scalar(schema.campaign.select()) is None:
-                connection.execute(schema.campaign.insert(), {"secret": new_secret(), "terms": job_spec.pack()})
-        with self.writing() as change:
-            change.state.job_spec.check_same(job_spec)  # another runner may have begun first
-            change.state.check_currency(config.currency)
-            roster.follow(change, config)
-            for answers in held:
-                self.notes += answers.add(change)
-            if config.budget != change.state.controls.budget:
-                change.record(replace(change.state.controls, budget=config.budget))
-            self._storage.config = config
+        held = [read_held_file(self.folder, config, file, job_spec) for file in config.held]
+        self.follow(config, job_spec, new_secret(), held, {})
 
-
-def _expire(change: Transaction, deadline: float) -> None:
-    """Set aside the people who have been silent since the deadline, as long as someone is left to take their work."""
-    state, presence = change.state, change.state.pool.presence
-    for worker, member in state.workers.items():
-        overdue = member.kind in PEOPLE and state.active_at[worker] < deadline and len(state.waiting(worker))
-        if overdue and presence.count(Presence.HERE) > (presence[worker] == Presence.HERE):
-            roster.set_aside(change, worker)
+    def _column(self, name: str) -> list[str] | None:
+        with self.reading() as state:
+            job_spec = state.job_spec
+        if (column := tables.find_column(read_rows(self.folder, self.config, job_spec), name)) is None:
+            return None
+        row_to_text = dict(zip(job_spec.ids.rows, column, strict=True))
+        return list(map(row_to_text.__getitem__, job_spec.tasks))

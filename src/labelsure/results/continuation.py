@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labelsure.engine import AuditSoFar, Job
+from labelsure.engine import AuditSoFar
+from labelsure.job.ids import Ids
 from labelsure.job.labels import Labels
-from labelsure.job.naming import Tasks
+from labelsure.job.spec import JobSpec
 from labelsure.job.target import Target
 from labelsure.job.worker import Answer
 
@@ -17,20 +18,24 @@ class Continuation:
     """An audit, and the job that it was for."""
 
     audit: AuditSoFar
-    tasks: Sequence[Hashable]
+    ids: Ids
     labels: Sequence[Hashable]
     target: Target
     expert: str
 
-    def audit_for(self, job: Job, tasks: Tasks, labels: Labels, expert: str) -> AuditSoFar | None:
+    def audit_for(self, job_spec: JobSpec, ids: Ids, labels: Labels, expert: str) -> AuditSoFar | None:
         """The audit in another run's codes, if that run makes the same promise."""
-        if not job.audited or (job.target, job.tasks, expert) != (self.target, len(self.tasks), self.expert):
+        promise = job_spec.target, len(ids.rows), len(ids.tasks), expert
+        if not job_spec.audited or promise != (self.target, len(self.ids.rows), len(self.ids.tasks), self.expert):
             return None
-        task_codes, label_codes = tasks.codes(self.tasks), list(map(labels.code, self.labels))
-        if task_codes.min() < 0 or None in label_codes:
+        tasks, label_codes = ids.codes(self.ids.tasks), list(map(labels.code, self.labels))
+        same_rows = ids.weights is None or np.array_equal(
+            ids.weights[tasks], np.bincount(self.ids.codes(self.ids.rows))
+        )
+        if tasks.min() < 0 or None in label_codes or not same_rows:
             return None
         audit = self.audit
-        return audit._replace(tasks=task_codes[audit.tasks], labels=np.array(label_codes, np.int32)[audit.labels])
+        return audit._replace(tasks=tasks[audit.tasks], labels=np.array(label_codes, np.int32)[audit.labels])
 
 
 class ExpertAnswer(Answer):

@@ -17,7 +17,7 @@ from labelsure.live.campaign import LiveCampaign
 from labelsure.live.config.folder import LINK
 from labelsure.live.runner.runner import Runner
 from labelsure.live.state.status import Status
-from labelsure.live.storage.claims import SERVER_LOCK
+from labelsure.live.storage.base import SERVER_LOCK
 from labelsure.web.app import make_app
 from labelsure.web.forms import new_nonce
 from labelsure.web.routes.context import AppContext

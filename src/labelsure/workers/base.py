@@ -42,7 +42,7 @@ class UnreachableError(LabelsureError):
 
 
 class Context(NamedTuple):
-    """What a connector is made with, besides its worker's keys. It names tasks and labels by their places in the job."""
+    """What a connector is made with, besides its worker's keys. Tasks and labels go by their places in the job."""
 
     job_spec: JobSpec
     folder: Path

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, ValidationInfo
 
 from labelsure.errors import InputError
 from labelsure.workers import specs
@@ -45,8 +45,10 @@ def _kind(name: object) -> Kind:
     return kind
 
 
-def _as_its_kind(section: Any) -> Any:
-    return _kind(section.get("kind")).spec.model_validate(section) if isinstance(section, dict) else section
+def _as_its_kind(section: Any, info: ValidationInfo) -> Any:
+    if not isinstance(section, dict):
+        return section
+    return _kind(section.get("kind")).spec.model_validate(section, context=info.context)
 
 
 Spec = Annotated[specs.WorkerSpec, BeforeValidator(_as_its_kind)]

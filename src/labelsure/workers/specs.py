@@ -5,12 +5,22 @@ import json
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    model_validator,
+)
 
 from labelsure.errors import InputError
 from labelsure.job import money
-from labelsure.job.names import check_name
+from labelsure.job.names import check_name, tidy_name
 
+IN_MEMORY = "in memory"  # as the context of validation: no name will be that of a file
 PEOPLE = ("person", "label-studio")  # the kinds of worker who are slow, and get payouts
 
 
@@ -23,7 +33,11 @@ def matching(pattern: str, rule: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Name = Annotated[str, AfterValidator(check_name)]
+def _name(name: str, info: ValidationInfo) -> str:
+    return name if info.context == IN_MEMORY else check_name(name)
+
+
+Name = Annotated[str, AfterValidator(_name)]
 Price = Annotated[int, BeforeValidator(money.price_to_units)]  # in money units from here on
 Amount = Annotated[int, BeforeValidator(money.to_units)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -81,6 +95,7 @@ class LabelStudio(WorkerSpec):
 
 
 class Llm(WorkerSpec):
+    name: Annotated[str, AfterValidator(tidy_name), matching(r"\w[^\0-\x1f]{0,127}", "write a short name")]
     kind: Literal["llm"]
     base_url: Url
     model: str
@@ -133,6 +148,7 @@ class Function(WorkerSpec):
 class Python(WorkerSpec):
     """A `Worker` of a program, which only that program can call."""
 
+    name: str
     kind: Literal["python"]
     bidder: bool = False
 

@@ -1,9 +1,12 @@
-"""campaign.toml, checked. docs/campaigns.md explains each key."""
+"""A job's settings, from campaign.toml or from the arguments of a call, checked. See docs/campaigns.md."""
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, ValidationInfo, model_validator
 
 from labelsure.errors import InputError
 from labelsure.job import question
@@ -12,7 +15,7 @@ from labelsure.job.names import check_address
 from labelsure.job.target import Target
 from labelsure.live.config.folder import CONFIG, read_settings
 from labelsure.workers.registry import Spec
-from labelsure.workers.specs import Amount, Llm, Name, Person, Positive, Price, Section, WorkerSpec, matching
+from labelsure.workers.specs import IN_MEMORY, Amount, Llm, Name, Person, Positive, Price, Section, WorkerSpec, matching
 
 
 class HeldFile(Section):
@@ -24,10 +27,11 @@ class HeldFile(Section):
 
 
 class Config(Section):
-    tasks: str
+    tasks: str | None = None  # None if a program gave them: then only the ledger has them
     task_column: str | None = None
     encoding: str | None = None
-    labels: list[str]
+    merge_duplicates: bool | None = None
+    labels: list[str] | dict[str, str]  # with their descriptions, as a table
     question: str
     image: str | None = None
     max_error: float | str = 0.05
@@ -47,12 +51,8 @@ class Config(Section):
 
     @classmethod
     def read(cls, folder: Path) -> "Config":
-        settings = read_settings(folder)
-        try:
-            return cls.model_validate(settings)
-        except ValidationError as error:
-            problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
-            raise InputError(f"{folder / CONFIG} needs mending:{problems}") from None
+        with explaining(f"{folder / CONFIG} needs mending"):
+            return cls.model_validate(read_settings(folder))
 
     @property
     def target(self) -> Target:
@@ -72,15 +72,21 @@ class Config(Section):
         return [self.expert, *self.workers]
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        Labels(self.labels)
+    def _consistent(self, info: ValidationInfo) -> Self:
+        if info.context != IN_MEMORY:
+            Labels(self.labels)
         Target.of(self.max_error, self.confidence)
         if not self.columns:
             raise InputError("question names no column, so every task would look alike. Add one in braces, like {text}")
         if "label" in map(str.casefold, self.columns):
             raise InputError("question shows the column 'label', which is where answers go. Rename that column")
-        names = [name.casefold() for name in (*{self.expert.name, *self.team}, *(spec.name for spec in self.workers))]
-        if repeated := {name for name in names if names.count(name) > 1}:
+        names = Counter(
+            map(
+                str if info.context == IN_MEMORY else str.casefold,
+                (*{self.expert.name, *self.team}, *(spec.name for spec in self.workers)),
+            )
+        )
+        if repeated := {name for name, uses in names.items() if uses > 1}:
             raise InputError(f"the name {min(repeated)!r} is used twice. Give everyone a name of their own")
         if self.expert.identity == "bidder":
             raise InputError("the expert cannot bid. Give them a price")
@@ -98,6 +104,15 @@ class Config(Section):
             if isinstance(spec, Llm) and self.image and spec.price is None:
                 raise InputError(f"an image's tokens are not known in advance, so give {spec.name!r} a flat price")
         return self
+
+
+@contextmanager
+def explaining(heading: str) -> Iterator[None]:
+    """Turn a failed validation into an InputError that lists each problem."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{heading}:" + "".join(f"\n  {_explain(problem)}" for problem in error.errors())) from None
 
 
 def _explain(problem: Any) -> str:

@@ -3,81 +3,80 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+import polars as pl
 
 from labelsure import tables
 from labelsure.errors import InputError
+from labelsure.job.ids import Ids
 from labelsure.job.spec import READER, JobSpec
+from labelsure.live.config.describing import describe, shown_columns
+from labelsure.live.config.folder import CONFIG
 from labelsure.live.config.settings import Config
 from labelsure.policies import make_policy
-from labelsure.tables import find_column
 
 _OPTION_TO_KEY = {"--encoding": "`encoding` in campaign.toml", "--task-column": "`task_column` in campaign.toml"}
 
 
 def settle_job_spec(folder: Path, config: Config, begun: JobSpec | None) -> tuple[JobSpec, list[str]]:
-    """The terms to work by, and notes for the user. Once a campaign has begun, its own terms stand.
+    """The job to work on, and notes for the user. Once a campaign has begun, its own job stands.
 
     Raises:
-        InputError: If the folder's terms differ from those that the campaign began with.
+        InputError: If the folder's job differs from the one that the campaign began with.
     """
+    audited = make_policy(config.policy).promises
+    if config.tasks is None:
+        if begun is None:
+            raise InputError(f"{folder / CONFIG} needs mending:\n  tasks: this key is required")
+        return _as_begun(config, begun, audited=audited), []
     try:
-        tasks, columns = _read_tasks(folder, config)
+        with reading_table():
+            tasks = tables.read_tasks_to_show(folder / config.tasks, task_options(config))
+        columns = shown_columns(config, tasks, config.tasks)
     except InputError as error:
         if begun is None or begun.reader == READER:
             raise
         # An earlier release took some files that are now refused. The ledger has all that workers are shown.
-        begun.check_same(_job_spec(config, begun.tasks, begun.columns))
-        return begun, [f"Going on with the tasks as they were read when the campaign began. {error}"]
-    job_spec = _job_spec(config, tasks.ids.to_list(), columns, numbered=tasks.numbered)
+        note = f"Going on with the tasks as they were read when the campaign began. {error}"
+        return _as_begun(config, begun, audited=audited), [note]
+    job_spec = describe(config, tasks.ids.to_list(), columns, audited=audited, numbered=tasks.numbered)
     if begun is not None:
         begun.check_same(job_spec)
-    return begun or job_spec, tasks.notes
+        return begun, tasks.notes
+    # A function is also given the id, and an expert who answers by that may tell identical rows apart.
+    merging = config.expert.kind != "function" if config.merge_duplicates is None else config.merge_duplicates
+    job_spec = job_spec.merged() if merging else job_spec
+    repeats = len(job_spec.ids.rows) - len(job_spec.tasks)
+    note = f"{config.tasks}: {tables.count(repeats, 'row')} will share the label of an identical one, and cost nothing."
+    return job_spec, tasks.notes + [note] * bool(repeats)
 
 
 def task_options(config: Config) -> tables.ReadOptions:
     return tables.ReadOptions(task_column=config.task_column, encoding=config.encoding, shown_columns=config.columns)
 
 
-def unshown_column(folder: Path, config: Config, job_spec: JobSpec, name: str) -> list[str] | None:
-    """Any column of the tasks file, in the order of the job's tasks."""
-    tasks = tables.read_tasks_to_show(
-        folder / config.tasks, task_options(config), tables.WINDOWS_ENCODINGS
-    )  # it is not shown
-    if (column := find_column(tasks.frame, name)) is None:
-        return None
-    task_to_text = dict(zip(tasks.ids, column, strict=True))
-    return [task_to_text.get(task, "") for task in job_spec.tasks]
-
-
-def _read_tasks(folder: Path, config: Config) -> tuple[tables.Tasks, dict[str, list[str]]]:
+def read_rows(folder: Path, config: Config, job_spec: JobSpec) -> pl.DataFrame:
+    """All the user's columns as text, in the order of the job's rows. For a program's tasks, those that were shown."""
+    if config.tasks is None:
+        shown = pl.DataFrame(job_spec.columns)
+        return shown[job_spec.ids.per_row(np.arange(len(shown)))]
     with reading_table():
-        tasks = tables.read_tasks_to_show(folder / config.tasks, task_options(config))
-    found = {name: find_column(tasks.frame, name) for name in config.columns}
-    columns = {name: column.to_list() for name, column in found.items() if column is not None}
-    if missing := [name for name in config.columns if name not in columns]:
+        tasks = tables.read_tasks_to_show(folder / config.tasks, task_options(config), tables.WINDOWS_ENCODINGS)
+    places = Ids(tasks.ids.to_list()).codes(job_spec.ids.rows)
+    if places.min() < 0:
         raise InputError(
-            f"The question names {missing[0]!r}, but the columns of {config.tasks} are {tasks.frame.columns}. "
-            "Name one of those, or write plain braces twice, like {{this}}."
+            f"{config.tasks} no longer has the task {job_spec.ids.rows[int(places.argmin())]!r}. Put it back."
         )
-    if not any(map(any, columns.values())):
-        raise InputError(f"{config.tasks} has nothing under {config.columns[0]!r}, so every task would look alike.")
-    return tasks, columns
+    return tasks.frame[places]
 
 
-def _job_spec(config: Config, tasks: list[str], columns: dict[str, list[str]], *, numbered: bool = False) -> JobSpec:
-    return JobSpec(
-        tasks=tasks,
-        columns=columns,
-        labels=config.labels,
-        question=config.question,
-        image=config.image,
-        max_error=config.target.max_error,
-        confidence=config.target.confidence,
-        audited=make_policy(config.policy).promises,
-        numbered=numbered,
-        reader=READER,
-    )
+def _as_begun(config: Config, begun: JobSpec, *, audited: bool) -> JobSpec:
+    described = describe(config, begun.tasks, begun.columns, audited=audited, numbered=begun.numbered)
+    begun.check_same(replace(described, rows=begun.rows, row_tasks=begun.row_tasks))
+    return begun
 
 
 @contextmanager

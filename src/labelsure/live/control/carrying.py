@@ -3,10 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from pathlib import Path
 
 from labelsure.live.state.state import CampaignState
-from labelsure.tables import ReadOptions, read_table
 
 COLUMN = "fingerprint"
 
@@ -28,8 +26,3 @@ def fingerprints(state: CampaignState, tasks: Iterable[int], labels: Iterable[in
     )
     # The letter in front keeps a spreadsheet from reading a number.
     return ["f" + hashlib.sha256(text.encode()).hexdigest()[:15] for text in facts]
-
-
-def read_fingerprints(source: Path, options: ReadOptions) -> set[str]:
-    table = read_table(source, options)
-    return {mark for column in table.named(COLUMN) for mark in table.frame[column]}

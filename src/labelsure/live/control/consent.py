@@ -5,19 +5,10 @@ All of it is read from the ledger, so that every runner holds back alike, with o
 
 import time
 
-import sqlalchemy as sa
-
 from labelsure.codes import Presence
 from labelsure.live.config.settings import Config
 from labelsure.live.state.state import CampaignState
-from labelsure.live.storage.ledger.schema import invitations, keys
-from labelsure.live.storage.session import Transaction
-
-_JOINED = sa.select(sa.func.count()).where(keys.c.invitation == invitations.c.number).scalar_subquery()
-_OPEN_INVITATIONS = invitations.select().where(~invitations.c.closed, invitations.c.places > _JOINED)
-_CROWD = sa.select(keys.c.name, keys.c.finished, invitations.c.answers_each).where(
-    keys.c.invitation == invitations.c.number
-)
+from labelsure.live.storage.base import Transaction
 
 
 def expert_limit(state: CampaignState) -> int | None:
@@ -40,10 +31,10 @@ def leftover_limit(change: Transaction, config: Config) -> int | None:
 
 def nobody_is_left(change: Transaction) -> bool:
     """Whether it is no use to wait: the job has had workers, and none can join, bid or come back."""
-    state, connection = change.state, change.connection
-    if not state.has_had_workers or connection.execute(_OPEN_INVITATIONS).first():
+    state, links = change.state, change.links()
+    if not state.has_had_workers or links.open_invitation:
         return False
-    finished = {name for name, early, most in connection.execute(_CROWD) if early or len(state.answered(name)) >= most}
+    finished = {name for name, most in links.allowances.items() if len(state.answered(name)) >= most}
     active = (who.worker for who in state.members.values() if who.active and who.name not in finished)
     return all(worker is not None and state.presence(worker) == Presence.GONE for worker in active)
 
@@ -54,9 +45,9 @@ def _people_may_come(change: Transaction, config: Config) -> bool:
         return True
     if state.invited_at > since and any(who.active and who.worker is None for who in state.members.values()):
         return True
-    if change.connection.execute(_OPEN_INVITATIONS).first():
+    if (links := change.links()).open_invitation:
         return True
-    linked = map(state.members.get, change.connection.scalars(sa.select(keys.c.name)))
+    linked = map(state.members.get, links.holders)
     people = [who for who in linked if who]
     if state.round == 0 and not all(who.listed for who in people):  # the first invitee may just be too dear
         return True

@@ -9,7 +9,7 @@ from labelsure.live.config.settings import Config
 from labelsure.live.state import prices
 from labelsure.live.state.records import Appointed
 from labelsure.live.state.state import CampaignState
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.base import Transaction
 from labelsure.workers.specs import Llm, endpoint_of
 
 

@@ -1,8 +1,8 @@
 """Who is in a campaign: those in campaign.toml, and those who join while it runs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-
-import sqlalchemy as sa
+from typing import NamedTuple
 
 from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, Presence
@@ -13,21 +13,28 @@ from labelsure.live.control.expert import appoint
 from labelsure.live.state import prices
 from labelsure.live.state.records import Addressed, Enrolled
 from labelsure.live.state.state import CampaignState
-from labelsure.live.storage.ledger.schema import keys
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.base import Transaction
 from labelsure.workers.specs import PEOPLE, WorkerSpec
 
 
-def follow(change: Transaction, config: Config) -> None:
-    """Bring the expert and the listed workers into line with campaign.toml."""
+class Private(NamedTuple):
+    """What a program says of a worker, and campaign.toml cannot. It counts when they join."""
+
+    tasks: Ints | None = None  # the only ones that they can take
+    bid: int | None = None
+
+
+def follow(change: Transaction, config: Config, name_to_private: Mapping[str, Private]) -> None:
+    """Bring the expert and the listed workers into line with the config."""
     listed = {spec.name for spec in config.workers}
     for member in list(change.state.members.values()):
         if member.listed and member.name not in listed:
             dismiss(change, member.name)
     appoint(change, config)
-    revoked = set(change.connection.scalars(sa.select(keys.c.name).where(keys.c.revoked)))
+    revoked = change.links().revoked
     for spec in config.workers:
-        _enrol(change, spec, active=spec.kind != "person" or spec.name not in revoked)
+        private = name_to_private.get(spec.name, Private())
+        enrol(change, config, spec, private, active=spec.kind != "person" or spec.name not in revoked)
     for old in list(change.state.addresses.values()):
         if (listed_now := config.pay_to.get(old.name)) != old.listed:
             change.record(Addressed(old.name, address(change.state, config, old.name), listed_now))
@@ -90,14 +97,22 @@ def bring_back(change: Transaction, worker: int) -> None:
         change.engine.move(worker, Presence.HERE)
 
 
-def _enrol(change: Transaction, spec: WorkerSpec, *, active: bool) -> None:
+def join_with_bid(change: Transaction, ceiling: int, private: Private, *, slow: bool) -> int:
+    worker = change.engine.join(ceiling, private.tasks, slow=slow, bid=private.bid)
+    change.seal(worker, private.bid or 0)
+    return worker
+
+
+def enrol(change: Transaction, config: Config, spec: WorkerSpec, private: Private, *, active: bool = True) -> None:
     state, old = change.state, change.state.members.get(spec.name)
-    bidder = spec.identity == "bidder"
+    bidder, slow = spec.identity == "bidder", spec.kind in PEOPLE
     if old and old.identity == spec.identity:
         worker = old.worker
     else:
         dismiss(change, spec.name)
-        worker = None if bidder else change.engine.join(prices.posted(state, spec), slow=spec.kind in PEOPLE)
+        worker = None if bidder else change.engine.join(prices.posted(state, spec), private.tasks, slow=slow)
+    if worker is None and private.bid is not None and config.ceiling is not None:
+        worker = join_with_bid(change, config.ceiling, private, slow=slow)
     new = Enrolled(spec.name, spec.kind, spec.identity, worker, active=active, pay_to=old.pay_to if old else None)
     if new != old:
         change.record(new)

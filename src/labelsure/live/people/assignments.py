@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from labelsure.arrays import Ints
-from labelsure.codes import EXPERT, OPEN, SKIPPED, WITHDRAWN, Presence
+from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Presence
 from labelsure.errors import InputError
 from labelsure.job import money
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.control import roster
+from labelsure.live.control.answers import take_answers
 from labelsure.live.state.budget import over_budget
-from labelsure.live.state.records import Credited, Grace
+from labelsure.live.state.records import Grace
 from labelsure.live.state.state import CampaignState
-from labelsure.live.storage.session import Transaction
 
 Refusal = Literal["teammate", "withdrawn", "budget", "locked"]
 
@@ -43,7 +43,7 @@ class LastAnswer(NamedTuple):
     correctable: bool
 
 
-class Standing(NamedTuple):
+class PersonStatus(NamedTuple):
     must_bid: bool
     presence: Presence
     price: float | None  # in force for new requests
@@ -58,14 +58,14 @@ class Assignments:
     def __init__(self, campaign: LiveCampaign, name: str) -> None:
         self._campaign, self._name = campaign, name
 
-    def standing(self) -> Standing:
+    def standing(self) -> PersonStatus:
         with self._campaign.reading() as state:
             worker, done = state.code(self._name), state.answered(self._name)
             earned = money.to_float(money.total(state.requests.rows.price[done]))
             if worker is None:
-                return Standing(True, Presence.AWAY, None, 0, len(done), earned)
+                return PersonStatus(True, Presence.AWAY, None, 0, len(done), earned)
             price = money.to_float(state.price(worker))
-            return Standing(False, state.presence(worker), price, len(state.waiting(worker)), len(done), earned)
+            return PersonStatus(False, state.presence(worker), price, len(state.waiting(worker)), len(done), earned)
 
     def assignments(self, most: int = 1) -> list[Assignment]:
         """The next open requests. One of a team who has finished their share helps with the rest, from the far end."""
@@ -135,8 +135,7 @@ class Assignments:
         with self._campaign.writing() as change:
             member = change.state.members.get(self._name)
             if member and member.active and member.worker is None and ceiling is not None:
-                worker = change.engine.join(ceiling, slow=True, bid=bid)
-                change.seal(worker, bid)
+                worker = roster.join_with_bid(change, ceiling, roster.Private(bid=bid), slow=True)
                 change.record(replace(member, worker=worker))
 
     def arrive(self) -> None:
@@ -152,21 +151,6 @@ class Assignments:
         if not asked or (request := int(state.requests.find(np.array([task]), worker or 0)[0])) < 0:
             raise InputError("You were not asked about that task.")
         return request
-
-
-def take_answers(change: Transaction, name: str, ids: Ints, labels: Ints) -> int:
-    """Record a person's answers, late ones too, and return how many were new."""
-    requests = change.state.requests
-    if (requests.rows.label[ids] == WITHDRAWN).any():
-        ids = change.engine.reopen(ids)
-    _, first = np.unique(ids, return_index=True)
-    if len(new := first[requests.rows.label[ids[first]] == OPEN]):
-        worker = int(requests.rows.worker[ids[0]])
-        change.engine.tell(ids[new], labels[new])
-        roster.bring_back(change, worker)
-        if worker == EXPERT:
-            change.record(Credited(name, ids[new]))
-    return len(new)
 
 
 def _assignment(state: CampaignState, request: int) -> Assignment:

@@ -13,16 +13,16 @@ from labelsure.codes import EXPERT, SKIPPED, Purpose
 from labelsure.errors import InputError
 from labelsure.job.names import tidy_name
 from labelsure.live.campaign import LiveCampaign
-from labelsure.live.people.assignments import take_answers
+from labelsure.live.control.answers import take_answers
 from labelsure.live.people.batch_keys import BatchKeys
 from labelsure.live.state.budget import over_budget
 from labelsure.live.state.state import CampaignState
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.base import Transaction
 
 _PROBLEMS_SHOWN = 20
 
 
-class Batch(NamedTuple):
+class BatchFile(NamedTuple):
     name: str
     path: Path
     requests: int
@@ -36,7 +36,7 @@ class Ingested(NamedTuple):
     unasked: int  # rows of this campaign for which the ledger has no request, as after a restored backup
 
 
-def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[Batch]:
+def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[BatchFile]:
     """Write a file for each person with open requests. One that exists is kept, since it may be half filled in."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -49,7 +49,7 @@ def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[Bat
                 stem = f"{name}-{state.commitment[:4]}-round-{state.round}"
                 paths = (folder / f"{stem}{f'-{copy}' * (copy > 1)}{suffix}" for copy in count(1))
                 path = next(path for path in paths if not path.exists() or _covers(state, path, ids))
-                batches.append(Batch(name, path, len(ids), not path.exists()))
+                batches.append(BatchFile(name, path, len(ids), not path.exists()))
                 if batches[-1].written:
                     _write(state, path, ids)
     return batches

@@ -16,7 +16,7 @@ from labelsure.live.config.settings import Config
 from labelsure.live.control import roster
 from labelsure.live.state.records import Paid, PayLine
 from labelsure.live.state.state import CampaignState
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.base import Transaction
 
 _WHOLE_CURRENCIES = {"CLP", "HUF", "ISK", "JPY", "KRW", "TWD", "VND"}  # paid without cents
 _PAYPAL_ROWS = 5000

@@ -11,12 +11,12 @@ import numpy as np
 from labelsure.codes import OPEN, WITHDRAWN
 from labelsure.errors import InputError
 from labelsure.live.state.budget import kinds
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.base import Transaction
 from labelsure.workers.base import Connector, Reply
 
 
 @dataclass(eq=False)
-class Call:
+class WorkerCall:
     connector: Connector
     requests: list[int]
     tasks: list[int]
@@ -25,7 +25,7 @@ class Call:
     replies: list[Reply] = field(default_factory=list)
     error: BaseException | None = None
 
-    def start(self, stopping: threading.Event, done: Callable[["Call"], None]) -> None:
+    def start(self, stopping: threading.Event, done: Callable[["WorkerCall"], None]) -> None:
         def make() -> None:
             try:
                 self.replies.extend(self.connector.answer(self.tasks, stopping))

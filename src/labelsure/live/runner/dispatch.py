@@ -1,4 +1,4 @@
-"""A runner's line to one worker: which calls to make next, and what to learn from those that end."""
+"""A runner's dealings with one worker: which calls to make next, and what to learn from those that end."""
 
 import time
 from collections.abc import Callable
@@ -11,12 +11,12 @@ from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, OPEN, SKIPPED
 from labelsure.job import money
 from labelsure.job.spec import JobSpec
-from labelsure.live.runner.calls import Call, record_replies
+from labelsure.live.runner.calls import WorkerCall, record_replies
 from labelsure.live.runner.triage import Triage
 from labelsure.live.state import prices
 from labelsure.live.state.state import CampaignState
 from labelsure.live.state.tokens import Metered, Overran
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.base import Transaction
 from labelsure.workers.base import Connector, Failure, Reply
 from labelsure.workers.llm.prompt import Prompt
 from labelsure.workers.specs import Llm, WorkerSpec
@@ -30,18 +30,18 @@ class Dispatcher:
 
     def __init__(self, spec: WorkerSpec, connector: Connector) -> None:
         self.spec, self.connector = spec, connector
-        self.calls: set[Call] = set()
+        self.calls: set[WorkerCall] = set()
         self.answered_at = 0.0
         self.outage: str | None = None
         self.outages = 0  # in a row
         self.back_at = 0.0  # when to try again after an outage
 
-    def dispatch(self, change: Transaction, taken: set[int], room: int | None) -> list[Call]:
+    def dispatch(self, change: Transaction, taken: set[int], room: int | None) -> list[WorkerCall]:
         """New calls for the free places, on open requests that are not `taken`, which together cost at most `room`."""
         state = change.state
         return self._calls_for(state, self._choose(state, state.waiting(state.current(self.spec)), taken, room))
 
-    def finish(self, change: Transaction, call: Call) -> list[tuple[int, Reply]]:
+    def finish(self, change: Transaction, call: WorkerCall) -> list[tuple[int, Reply]]:
         """Free the call's place, and return what to record."""
         self.calls.remove(call)
         if any(reply.problem is None for reply in call.replies):
@@ -58,7 +58,7 @@ class Dispatcher:
         """Give the tasks that have failed another chance."""
 
     def unsolved(self, state: CampaignState) -> str | None:
-        """What to tell the user about open requests that this line has given up on."""
+        """What to tell the user about open requests that this dispatcher has given up on."""
         return None
 
     def _choose(self, state: CampaignState, ids: Ints, taken: set[int], room: int | None) -> list[int]:
@@ -68,12 +68,12 @@ class Dispatcher:
         if room is None or money.total(price[chosen]) <= room:
             return chosen
         chosen = _first(ids[price[ids] <= min(room, 2**63 - 1)], taken, places)
-        return chosen[: int((np.cumsum(price[chosen], dtype=object) <= room).sum())]
+        return chosen[: money.fitting(price[chosen], room)]
 
-    def _calls_for(self, state: CampaignState, ids: list[int]) -> list[Call]:
+    def _calls_for(self, state: CampaignState, ids: list[int]) -> list[WorkerCall]:
         size, tasks = self.connector.batch_size, state.requests.rows.task
         batches = (ids[start : start + size] for start in range(0, len(ids), size))
-        calls = [Call(self.connector, batch, tasks[batch].tolist()) for batch in batches]
+        calls = [WorkerCall(self.connector, batch, tasks[batch].tolist()) for batch in batches]
         self.calls.update(calls)
         return calls
 
@@ -96,7 +96,7 @@ class LlmDispatcher(Dispatcher):
         self._metered: list[tuple[int, int, int]] = []
         self._cover = _COVER_AT_FIRST if spec.price is None else 1
 
-    def dispatch(self, change: Transaction, taken: set[int], room: int | None) -> list[Call]:
+    def dispatch(self, change: Transaction, taken: set[int], room: int | None) -> list[WorkerCall]:
         state, triage = change.state, self._triage
         self._queue = self._queue[state.requests.rows.label[self._queue] == OPEN]
         if (worker := state.current(self.spec)) is None or len(self.calls) >= self.connector.concurrency:
@@ -120,13 +120,13 @@ class LlmDispatcher(Dispatcher):
         tasks, flying = rows.task[ids], np.isin(ids, list(in_flight))
         most = prices.reserves(state, self.spec, worker, tasks)
         change.engine.reprice(ids, np.where(flying, most.clip(rows.price[ids]), most))
-        unwanted = ids[np.isin(tasks, [state.job_spec.task_to_code[task] for task in self.spec.skip_tasks])]
+        unwanted = ids[np.isin(tasks, [state.job_spec.ids.id_to_code[task] for task in self.spec.skip_tasks])]
         record_replies(change, [(request, Reply(SKIPPED, cost=0)) for request in unwanted.tolist()])
         ids = ids[~np.isin(ids, list(self._triage.unsolved))]
         # What has failed before goes last, so that it cannot keep a new run from the rest.
         self._queue = ids[np.argsort(np.isin(ids, list(state.charges)), kind="stable")]
 
-    def finish(self, change: Transaction, call: Call) -> list[tuple[int, Reply]]:
+    def finish(self, change: Transaction, call: WorkerCall) -> list[tuple[int, Reply]]:
         if not (pairs := super().finish(change, call)):
             return []
         [(request, reply)], [task], triage = pairs, call.tasks, self._triage
@@ -155,7 +155,7 @@ class LlmDispatcher(Dispatcher):
     def unsolved(self, state: CampaignState) -> str | None:
         return self._triage.explain(state.waiting(EXPERT).tolist()) if self._triage.unsolved else None
 
-    def _probe(self, change: Transaction, worker: int, taken: set[int], room: int | None) -> list[Call]:
+    def _probe(self, change: Transaction, worker: int, taken: set[int], room: int | None) -> list[WorkerCall]:
         """A probe goes under an open request, whose reserve covers it, and to which it is charged."""
         state, price = change.state, change.state.requests.rows.price
         if not len(ids := np.array(_first(self._queue, taken, 1))):
@@ -166,7 +166,7 @@ class LlmDispatcher(Dispatcher):
         change.engine.reprice(ids, prices.reserves(state, self.spec, worker, np.array([task])).clip(price[ids]))
         if room is not None and money.total(price[ids]) > room:
             return []
-        self.calls.add(call := Call(self.connector, ids.tolist(), [task], probe=True))
+        self.calls.add(call := WorkerCall(self.connector, ids.tolist(), [task], probe=True))
         return [call]
 
     def _skips(self) -> list[tuple[int, Reply]]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from labelsure.codes import WITHDRAWN
 from labelsure.errors import InputError
-from labelsure.live.campaign import LiveCampaign
-from labelsure.live.people.assignments import take_answers
+from labelsure.live.control.answers import take_answers
+from labelsure.live.core import CampaignCore
 from labelsure.live.state.budget import over_budget
-from labelsure.live.storage.claims import POLLING_LOCK
+from labelsure.live.storage.base import POLLING_LOCK
 from labelsure.workers.base import PolledConnector, UnreachableError
 from labelsure.workers.specs import WorkerSpec
 
@@ -20,7 +20,7 @@ _ONE_AT_A_TIME = threading.Lock()  # so that this process's own pollers do not f
 
 class Poller:
     def __init__(
-        self, campaign: LiveCampaign, spec: WorkerSpec, connector: PolledConnector, report: Callable[[str], None]
+        self, campaign: CampaignCore, spec: WorkerSpec, connector: PolledConnector, report: Callable[[str], None]
     ) -> None:
         self.spec, self._campaign, self._connector, self._report = spec, campaign, connector, report
         self.outage: str | None = None
@@ -28,6 +28,11 @@ class Poller:
         self._thread = threading.Thread()
         self._round, self._due_at = -1, 0.0
         self._reported: set[str] = set()
+
+    @property
+    def fetching(self) -> bool:
+        """Whether there may be answers that are not recorded yet."""
+        return self._thread.is_alive() or not self._due_at
 
     def tend(self) -> bool:
         """Start a poll if one is due, or if the person has new work. Say whether one is under way."""
@@ -44,8 +49,8 @@ class Poller:
 
     def _poll(self) -> None:
         try:
-            with _ONE_AT_A_TIME, self._campaign.ledger.lock(POLLING_LOCK) as lock:
-                if lock.taken:  # two runners could each add the same task
+            with _ONE_AT_A_TIME, self._campaign.storage.lock(POLLING_LOCK) as taken:
+                if taken:  # two runners could each add the same task
                     self._exchange()
             self.outage = None
         except UnreachableError as error:

@@ -3,22 +3,22 @@
 import queue
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 
 from labelsure.codes import EXPERT
 from labelsure.errors import InputError, RunError
-from labelsure.live.campaign import LiveCampaign
 from labelsure.live.control import roster
-from labelsure.live.runner.calls import Call, charge_lost, record_replies
+from labelsure.live.core import CampaignCore
+from labelsure.live.runner.calls import WorkerCall, charge_lost, record_replies
 from labelsure.live.runner.dispatch import Dispatcher, LlmDispatcher
+from labelsure.live.runner.inline import InlineCalls
 from labelsure.live.runner.polling import Poller
 from labelsure.live.state import progress
 from labelsure.live.state.budget import room_for_calls
 from labelsure.live.state.status import Phase, Status
-from labelsure.live.storage.claims import Lease, take_lease
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.base import Lease, Transaction
 from labelsure.workers.base import Connector, PolledConnector, UnreachableError
+from labelsure.workers.function import FunctionConnector
 from labelsure.workers.registry import connect
 from labelsure.workers.specs import Llm, WorkerSpec
 
@@ -30,14 +30,23 @@ _MOST_DOUBLINGS = 4
 class Runner:
     """One of any number of runners on a campaign. `report` gets a sentence on each thing that the user should know."""
 
-    def __init__(self, campaign: LiveCampaign, report: Callable[[str], None] = lambda message: None) -> None:
-        self._campaign, self._report = campaign, report
-        self._finished: queue.SimpleQueue[Call] = queue.SimpleQueue()
+    def __init__(
+        self,
+        campaign: CampaignCore,
+        report: Callable[[str], None] = lambda message: None,
+        functions: Mapping[str, FunctionConnector] | None = None,
+    ) -> None:
+        """`functions` are a program's own workers, by name. Those with no concurrency are called on this thread."""
+        self._campaign, self._report, self._functions = campaign, report, functions or {}
+        self._inline = InlineCalls(
+            campaign, {name: own for name, own in self._functions.items() if not own.concurrency}
+        )
+        self._finished: queue.SimpleQueue[WorkerCall] = queue.SimpleQueue()
         self._stopping = threading.Event()
         self._failure: BaseException | None = None
         self._dispatchers: list[Dispatcher] = []
         self._pollers: list[Poller] = []
-        self._flying: dict[Call, Dispatcher] = {}
+        self._flying: dict[WorkerCall, Dispatcher] = {}
         self._phase = Phase.READY
         self._busy = False  # a round can be planned, or another runner has calls in flight
         self._looked_at = 0.0
@@ -52,7 +61,7 @@ class Runner:
             RunError: A worker cannot go on, or the expert failed on some tasks. The calls that were in flight are
                 recorded first.
         """
-        with take_lease(self._campaign.ledger) as lease:
+        with self._campaign.storage.lease() as lease:
             try:
                 while self._turn(lease, wait, watch):
                     pass
@@ -86,17 +95,28 @@ class Runner:
         self._exchange(lease, self._collect() if self._looked_at else [], tidy=not self._looked_at)
         if self._stopping.is_set():
             return bool(self._flying)
-        if self._flying and time.monotonic() < self._looked_at + 1:
+        self._call_inline()
+        if self._stopping.is_set() or ((self._flying or self._inline) and time.monotonic() < self._looked_at + 1):
             return True
         self._looked_at = time.monotonic()
         self._reload()
-        if not self._tend_pollers():  # nobody's requests may expire while their answers are being fetched
+        if not any(poller.fetching for poller in self._pollers):  # nobody's requests may expire while their answers are being fetched
             self._campaign.advance()  # its own transaction, so that no answer waits on the policy
         polling = self._tend_pollers()
         self._exchange(lease, [], tidy=True)
+        self._inline.queue_new()
         if watch:
             watch(self._campaign.status())
-        return bool(self._flying) or polling or self._busy or (wait and self._phase != Phase.DONE)
+        return bool(self._flying or self._inline) or polling or self._busy or (wait and self._phase != Phase.DONE)
+
+    def _call_inline(self) -> None:
+        """Until there is something else to record, or it is time to look round."""
+        in_flight = {request for call in self._flying for request in call.requests}
+        while self._inline and not self._stopping.is_set():
+            if error := self._inline.call_next(in_flight):
+                self._fail(error)
+            if not self._finished.empty() or time.monotonic() > self._looked_at + 1:
+                return
 
     def _tend_pollers(self) -> bool:
         polling = [poller.tend() for poller in self._pollers]
@@ -109,40 +129,46 @@ class Runner:
         self._failure = self._failure or error
         self.stop()
 
-    def _collect(self) -> list[Call]:
+    def _collect(self) -> list[WorkerCall]:
         calls = []
-        with suppress(queue.Empty):
-            calls.append(self._finished.get(timeout=_TICK))
+        try:
+            calls.append(self._finished.get(timeout=0 if self._inline and not self._stopping.is_set() else _TICK))
             while True:
                 calls.append(self._finished.get_nowait())
+        except queue.Empty:
+            pass
+        except KeyboardInterrupt as interrupt:  # the first one waits for the answers that are being paid for
+            if self._stopping.is_set():
+                raise
+            self._fail(interrupt)
         return calls
 
-    def _exchange(self, lease: Lease, finished: list[Call], *, tidy: bool = False) -> None:
+    def _exchange(self, lease: Lease, finished: list[WorkerCall], *, tidy: bool = False) -> None:
         with self._campaign.writing() as change:
             ended = [(self._flying.pop(call), call) for call in finished]
             record_replies(change, [pair for dispatcher, call in ended for pair in dispatcher.finish(change, call)])
             for dispatcher, call in ended:
-                # If the line has answered since, only that call was unlucky.
+                # If the worker has answered since, only that call was unlucky.
                 if call.error and not (
                     isinstance(call.error, UnreachableError) and dispatcher.answered_at > call.began
                 ):
                     self._handle(change, dispatcher, call.error)
             if tidy:
-                charge_lost(change, lease.clear_dead(change.connection))
-            others = lease.others(change.connection)
+                charge_lost(change, lease.clear_dead())
+            others = lease.others()
             calls = self._dispatch(change, others.union(*(call.requests for call in self._flying)))
             for dispatcher in self._dispatchers if tidy or not self._flying else ():
                 dispatcher.flush(change)
-            lease.claim(change.connection, {request for call in self._flying for request in call.requests})
+            lease.claim({request for call in self._flying for request in call.requests})
             self._phase = progress.phase(change.state, self._campaign.config.expire_hours)
             self._busy = bool(others) or self._phase == Phase.READY
         for call in calls:
             call.start(self._stopping, self._finished.put)
 
-    def _dispatch(self, change: Transaction, in_flight: set[int]) -> list[Call]:
+    def _dispatch(self, change: Transaction, in_flight: set[int]) -> list[WorkerCall]:
         for dispatcher in self._dispatchers:
             dispatcher.follow(change, in_flight)
-        calls: list[Call] = []
+        calls: list[WorkerCall] = []
         for dispatcher in self._ready_dispatchers(change):
             try:
                 new = dispatcher.dispatch(change, in_flight, room_for_calls(change.state, in_flight))
@@ -200,8 +226,9 @@ class Runner:
 
     def _link(self, spec: WorkerSpec) -> Dispatcher | Poller | None:
         campaign = self._campaign
-        context = campaign.context()
-        match connect(spec, context):
+        if function := self._functions.get(spec.name):
+            return Dispatcher(spec, function) if function.concurrency else None
+        match connect(spec, context := campaign.context()):
             case PolledConnector() as polled:
                 return Poller(campaign, spec, polled, self._report)
             case Connector() as connector if isinstance(spec, Llm):

@@ -174,7 +174,7 @@ class Triage:
         untried = np.ones(len(sizes), bool)
         untried[rows.task[ids]] = False
         untried[[case.task for case in (*self.suspects.values(), *self.unsolved.values())]] = False
-        untried[[state.job_spec.task_to_code[task] for task in self._spec.skip_tasks]] = False
+        untried[[state.job_spec.ids.id_to_code[task] for task in self._spec.skip_tasks]] = False
         others = np.flatnonzero(untried)
         shortest = [int(tasks[sizes[tasks].argmin()]) for tasks in (answered, others) if len(tasks)]
         pool = others if len(others) else answered

@@ -16,14 +16,8 @@ from labelsure.live.state.state import CampaignState
 from labelsure.live.state.status import ClassStatus, Phase, Status, WorkerStatus
 
 
-def settled(state: CampaignState) -> int:
-    done = state.expert_labels >= SKIPPED
-    done[state.releases[: state.standing.final]] = True
-    return int(done.sum())
-
-
 def phase(state: CampaignState, expire_hours: float) -> Phase:
-    if not state.open and settled(state) == state.job.tasks:
+    if not state.open and state.settled.all():
         return Phase.READY if state.grace else Phase.DONE
     if state.controls.paused:
         return Phase.PAUSED
@@ -72,12 +66,12 @@ def summarise(state: CampaignState, config: Config) -> Status:
     now = phase(state, config.expire_hours)
     wanted = expert_wanted(state) if now in (Phase.NO_WORKERS, Phase.EXPERT_LIMIT) else None
     alone = prices.expert_alone(state, config) if wanted or now == Phase.DONE else 0
-    unlabelled, qualities = int((state.expert_labels == SKIPPED).sum()), class_qualities(state)
+    unlabelled, qualities = state.job.count_rows(state.expert_labels == SKIPPED), class_qualities(state)
     return Status(
         phase=now,
         assured=now == Phase.DONE and state.job.audited,
-        tasks=state.job.tasks,
-        settled=settled(state),
+        tasks=state.job.rows,
+        settled=state.job.count_rows(state.settled),
         unlabelled=unlabelled,
         round=state.round,
         spent=money.to_float(state.spent),
@@ -106,7 +100,7 @@ def _forecast(state: CampaignState) -> tuple[float, float] | None:
     """The policy's latest, unless events have overtaken it. After the last strike the policy is not asked again."""
     forecast = state.forecast
     if state.standing.void_from is not None:
-        left = state.job.tasks - settled(state)
+        left = int((~state.settled).sum())
         return (bill := money.to_float(state.spent + left * state.expert_price)), bill
     if forecast is None or state.spent > forecast.high:
         return None

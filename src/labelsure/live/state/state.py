@@ -20,8 +20,9 @@ _NONE: Ints = np.empty(0, np.int64)
 class CampaignState(State):
     def __init__(self, job_spec: JobSpec, secret: bytes) -> None:
         self.job_spec = job_spec
+        sizes = len(job_spec.tasks), len(job_spec.labels)
         super().__init__(
-            Job(len(job_spec.tasks), len(job_spec.labels), job_spec.target, audited=job_spec.audited), 0, secret
+            Job(*sizes, job_spec.target, audited=job_spec.audited, weights=job_spec.ids.weights), 0, secret
         )
         self.commitment = hashlib.sha256(secret).hexdigest()
         self.last = 0  # the number of the latest record
@@ -72,7 +73,7 @@ class CampaignState(State):
                 self.active_at[workers] = time
                 order = np.argsort(workers, kind="stable")
                 codes, starts = np.unique(workers[order], return_index=True)
-                for code, ids in zip(codes.tolist(), np.split(len(self.requests) + order, starts[1:]), strict=True):
+                for code, ids in zip(codes.tolist(), np.split(len(self.requests) + order, starts)[1:], strict=True):
                     self._worker_to_open[code] = np.concatenate([self.waiting(code), ids])
                     self._worker_to_asked[code] = np.concatenate([self._worker_to_asked.get(code, _NONE), ids])
             case events.Joined():

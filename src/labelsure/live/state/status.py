@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from labelsure.job.money import show
+
 _CLASSES_SHOWN = 10
 
 
@@ -64,6 +66,15 @@ class Status:
     commitment: str  # the SHA-256 of the audit's secret
     workers: list[WorkerStatus]
     classes: list[ClassStatus]
+
+    @property
+    def progress(self) -> str:
+        line = f"{self.settled:,} of {self.tasks:,} tasks settled. Spent {show(self.spent)}"
+        if self.budget is not None:
+            line += f" of {show(self.budget)}"
+        if self.forecast:
+            line += "; likely final bill " + " to ".join(dict.fromkeys(map(show, self.forecast)))
+        return line + "."
 
     @property
     def has_workers(self) -> bool:

@@ -18,7 +18,7 @@ PayoutFormat = Literal["csv", "paypal", "prolific", "crowd"]
 def export(campaign: LiveCampaign, file: File) -> Response:
     delivered = Export.of(campaign)
     if file == "certificate.json":
-        return _attachment(file, delivered.certificate.model_dump_json() + "\n")
+        return _attachment(file, delivered.result.certificate.to_json())
     return _attachment(file, (delivered.labels() if file == "labels.csv" else delivered.answers()).write_csv())
 
 

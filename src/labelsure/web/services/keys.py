@@ -16,7 +16,7 @@ from labelsure.live.campaign import LiveCampaign
 from labelsure.live.control import roster
 from labelsure.live.state.records import Retired
 from labelsure.live.storage.ledger.schema import invitations, keys
-from labelsure.live.storage.session import Transaction
+from labelsure.live.storage.ledger.storage import LedgerTransaction
 from labelsure.web import forms
 
 REQUESTER = ""  # a name that no person can have
@@ -142,7 +142,7 @@ class Keys:
             roster.set_aside(change, change.state.codes(name)[-1])
             _store(change, self.holders[name]._replace(finished=True))
 
-    def _is_repeat(self, change: Transaction, key: str) -> bool:
+    def _is_repeat(self, change: LedgerTransaction, key: str) -> bool:
         """Whether this request was made before. An old page that is reloaded must not bring an ended key back."""
         digest = _digest(key)
         ended = any(holder.digest == digest and holder.revoked for holder in self.holders.values())
@@ -151,7 +151,7 @@ class Keys:
         return digest in self._digest_to_holder
 
     @contextmanager
-    def _changing(self) -> Iterator[Transaction]:
+    def _changing(self) -> Iterator[LedgerTransaction]:
         with self._lock:
             with self._campaign.writing() as change:
                 yield change
@@ -176,12 +176,12 @@ def _derive(by: str, form: forms.KeyRequest) -> str:
     return base64.urlsafe_b64encode(hmac.digest(by.encode(), form.model_dump_json().encode(), "sha256")[:24]).decode()
 
 
-def _store(change: Transaction, holder: KeyHolder) -> None:
+def _store(change: LedgerTransaction, holder: KeyHolder) -> None:
     change.connection.execute(keys.delete().where(keys.c.name == holder.name))
     change.connection.execute(keys.insert(), holder._asdict())
 
 
-def _check_person(change: Transaction, name: str) -> None:
+def _check_person(change: LedgerTransaction, name: str) -> None:
     state = change.state
     who = state.expert if name in state.expert.team else state.members.get(name)
     if who is None or who.kind != "person":

@@ -31,7 +31,7 @@ class LlmConnector(Connector):
 
     def __init__(self, spec: Llm, context: Context) -> None:
         job_spec, folder = context.job_spec, context.folder
-        if unknown := [task for task in spec.skip_tasks if task not in job_spec.task_to_code]:
+        if unknown := [task for task in spec.skip_tasks if task not in job_spec.ids.id_to_code]:
             raise InputError(f"skip_tasks of {spec.name!r} lists {unknown[0]!r}, which is no task's id. Correct it.")
         self._spec, self._folder, self._job_spec, self._prompt = spec, folder, job_spec, Prompt(spec, job_spec)
         self.concurrency = spec.concurrency

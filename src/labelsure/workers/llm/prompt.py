@@ -17,7 +17,7 @@ class Prompt:
         self.template, self._job_spec = spec.prompt or job_spec.question, job_spec
         self.instruction = (
             'Answer with JSON only, in the form {"label": "..."}. '
-            f"The label must be one of: {json.dumps(job_spec.labels, ensure_ascii=False)}"
+            f"The label must be one of: {json.dumps(job_spec.labels, ensure_ascii=False)}{job_spec.legend}"
         )
         schema = {
             "type": "object",

@@ -105,10 +105,9 @@ def test_tasks_may_be_any_column(column):
 @pytest.mark.parametrize(
     ("change", "hint"),
     [
-        ({"tasks": ["a", "b", "a"]}, "'a' is listed 2 times"),
         ({"tasks": []}, "no tasks"),
-        ({"tasks": [{"id": 1}]}, "ids or texts"),
-        ({"tasks": pd.DataFrame({"task": [1]})}, "one column"),
+        ({"tasks": [[1]]}, "ids or texts"),
+        ({"tasks": pd.DataFrame({"task": [1]})}, "needs question="),
         ({"labels": ["x"]}, "from 2 to"),
         ({"labels": "xy"}, "must be a list"),
         ({"max_error": 5}, "0.05 or 5%"),

@@ -55,7 +55,7 @@ def test_an_error_carries_the_audit_too():
 def test_another_promise_gets_another_audit(change):
     job = Job(3000)
     workers = job.workers(0.9, 0.85)
-    assert job.campaign(workers, answers=stopped(job, workers).answers, **change).result().outcome.audit is None
+    assert job.campaign(workers, answers=stopped(job, workers).answers, **change).result().outcome.plan is None
 
 
 class Wrong(Policy):
