@@ -13,8 +13,8 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path, monkeypatch):
     assert packed == {path.relative_to(ROOT / "src").as_posix() for path in files if not path.name.startswith(".")}
     assert {
         "labelsure/experiments/scenarios/paper.toml",
-        "labelsure/live/ledger/migrations/versions/0001_create.py",
-        "labelsure/live/starter.toml",
+        "labelsure/live/storage/ledger/migrations/versions/0001_create.py",
+        "labelsure/live/config/starter.toml",
         "labelsure/py.typed",
         "labelsure/report/page.html",
         "labelsure/web/static/pages.js",

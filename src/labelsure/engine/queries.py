@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.codes import SKIPPED, WITHDRAWN
+from labelsure.codes import WITHDRAWN
 from labelsure.engine.outcome import Outcome
 from labelsure.engine.state import State
 from labelsure.job import money
@@ -14,8 +14,7 @@ from labelsure.policies.passing import OpenRound
 
 def settled_count(state: State) -> int:
     """How many tasks have their final label, or were skipped by the expert."""
-    by_expert = state.expert_labels >= SKIPPED
-    return int(np.count_nonzero(by_expert) + np.count_nonzero(~by_expert[state.releases[: state.standing.final]]))
+    return int(np.count_nonzero(state.settled))
 
 
 def latest_requests(state: State, count: int) -> tuple[Ints, Ints]:

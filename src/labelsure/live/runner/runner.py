@@ -100,7 +100,9 @@ class Runner:
             return True
         self._looked_at = time.monotonic()
         self._reload()
-        if not any(poller.fetching for poller in self._pollers):  # nobody's requests may expire while their answers are being fetched
+        if not any(
+            poller.fetching for poller in self._pollers
+        ):  # nobody's requests may expire while their answers are being fetched
             self._campaign.advance()  # its own transaction, so that no answer waits on the policy
         polling = self._tend_pollers()
         self._exchange(lease, [], tidy=True)

@@ -13,7 +13,7 @@ from labelsure.job.spec import JobSpec
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.control import roster
 from labelsure.live.people import payouts
-from labelsure.live.people.assignments import Assignment, Assignments, NotRecordedError, Standing
+from labelsure.live.people.assignments import Assignment, Assignments, NotRecordedError, PersonStatus
 from labelsure.live.state import progress
 from labelsure.live.state.state import CampaignState
 from labelsure.live.state.status import Phase
@@ -165,7 +165,7 @@ class WorkService:
         taken = {visit.task for visit in visits if visit and visit.time > since}
         return next((each for each in assigned.assignments(len(taken) + 1) if each.task not in taken), None)
 
-    def _step(self, state: CampaignState, name: str, standing: Standing, has_task: bool, phase: Phase) -> Step:
+    def _step(self, state: CampaignState, name: str, standing: PersonStatus, has_task: bool, phase: Phase) -> Step:
         if self._finished(name, standing) or (name in state.members and not state.members[name].active):
             return "finished"
         if has_task:
@@ -186,7 +186,7 @@ class WorkService:
     def _invitation(self, name: str) -> Invitation | None:
         return self._keys.invitations.get(self._keys.joined_by(name))
 
-    def _finished(self, name: str, standing: Standing) -> bool:
+    def _finished(self, name: str, standing: PersonStatus) -> bool:
         invitation = self._invitation(name)
         return self._keys.holders[name].finished or bool(invitation and standing.answers >= invitation.answers_each)
 
