@@ -119,7 +119,8 @@ def test_a_free_expert_labels_everything():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(40))
-def test_any_odd_job_is_finished(seed):
+@pytest.mark.parametrize("budgets", [False, True])
+def test_any_odd_job_is_finished(seed, budgets):
     rng = np.random.default_rng(seed)
     job = Job(int(rng.choice([70, 300, 1200])), int(rng.choice([2, 3, 4, 7, 60])), seed)
 
@@ -138,7 +139,9 @@ def test_any_odd_job_is_finished(seed):
     workers = [worker(f"w{i}") for i in range(rng.choice([0, 1, 2, 5, 30]))]
     held = [(task, rng.choice(["old", "expert"]), job.truth[task]) for task in range(rng.choice([0, 0, 3, 60]))]
     campaign = job.campaign(workers, max_error=rng.choice([0.02, 0.1, 0.5]), ceiling=0.15, answers=held)
-    for _ in range(200):
+    for step in range(200):
+        if budgets:  # they may be under what is spent already
+            campaign.set_budget(rng.choice([0, 0.02, 0.1, 0.4]) * len(job.tasks) if step < 20 else None)
         for request in campaign.ask():
             if request.worker != "expert" and rng.random() < 0.03:
                 campaign.withdraw(request.worker)

@@ -14,10 +14,14 @@ from tests.core.crowds import Job
 TASKS = 3000
 
 
-def run(job, sheets, rows):
+def run(job, sheets, rows, budget=None):
     """The outcome with workers at a fiftieth of the expert's price."""
     shape = Shape(len(job.tasks), len(job.labels), Target.of(0.05), weights=rows)
-    engine = Engine(State(shape, money.UNIT, new_secret(str(job.seed))), make_policy("adaptive"))
+    engine = Engine(
+        State(shape, money.UNIT, new_secret(str(job.seed))),
+        make_policy("adaptive"),
+        budget=budget and budget * money.UNIT,
+    )
     for _ in sheets:
         engine.join(money.UNIT // 50)
     replies = np.array([*sheets, job.truth], np.int32)
@@ -55,3 +59,10 @@ def test_a_class_of_few_tasks_and_many_rows_is_kept():
         blind = np.where(job.rng.random(TASKS) < 0.5, 0, job.truth)
         recalls.append(run(job, [blind, job.sheet(0.98)], rows).labels[job.truth == 1].mean())
     assert np.mean(recalls) >= 0.75
+
+
+def test_a_hopeless_budget_settles_the_most_repeated_tasks_first():
+    job = Job(TASKS)
+    outcome = run(job, [job.sheet(0.95), job.sheet(0.9)], np.where(np.arange(TASKS) < TASKS - 5, 1, 1000), budget=40)
+    assert not outcome.assured
+    assert (outcome.settled[-5:] == Settled.EXPERT).all()

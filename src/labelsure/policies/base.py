@@ -52,7 +52,7 @@ class Decision:
     release: Release | None = None
     call: Call | None = None
     outlook: Outlook | None = None
-    remark: str | None = None  # a sentence for the user; the latest is shown with the result
+    remark: str | None = None  # a sentence for the user; the latest is shown with the result, and "" withdraws it
 
 
 class Policy(ABC):

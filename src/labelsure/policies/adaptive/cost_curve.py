@@ -7,7 +7,7 @@ The cost of finishing is convex in the capacity, and the price of an error is it
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv
+from scipy.special import expit, gammaincinv
 
 from labelsure.arrays import Floats, Ints
 from labelsure.policies.adaptive.auditing import AuditRates
@@ -34,6 +34,9 @@ class CostCurve:
     def __init__(self, planner: Planner, tasks: Ints, audit: AuditRates, rng: np.random.Generator) -> None:
         self._view, self._settings = view, settings = planner.view, planner.settings
         self._errors_seen = len(planner.model.index.checked) * view.target.max_error
+        # Forecasts are wider while the model's risks rest on few errors.
+        sampling_variance = 1 / (self._errors_seen + settings.forecast_weight)
+        self._forecast_uncertainty = (settings.risk_uncertainty**2 + sampling_variance) ** 0.5
         examples, _, sizes = planner.grouped(tasks[:: len(tasks) // settings.curve_tasks + 1])
         if len(examples) > settings.curve_groups:  # systematic sampling, in proportion to size
             order = np.lexsort((audit.exposures(examples), planner.model.index.votes[examples]))
@@ -53,31 +56,48 @@ class CostCurve:
         self._released = np.append(0, released)  # the sum of their exposures
 
     def projection(self, audit: AuditRates) -> Projection:
+        """If only a lucky audit can keep the bill within the budget, errors are priced as if it will be that lucky."""
         settings = self._settings
-        price, cost, left = self._finish(audit, _capacities(audit, settings.risk_uncertainty)).mean(1)
-        floor = settings.min_error_price * self._view.expert_price
-        return Projection(max(price * settings.price_markup, floor), cost, left)
+        slopes, costs, left = self._finish(audit, _capacities(audit, settings.risk_uncertainty))
+        price, within = slopes.mean() * settings.price_markup, costs <= self._view.budget_left
+        if within.any() and not within.all():
+            price = min(price, slopes[within.argmax()])
+        return Projection(max(price, settings.min_error_price * self._view.expert_price), costs.mean(), left.mean())
 
     def choose_strikes(self) -> AuditRates:
         """Few strikes for an easy job, many for a hard one. The pilot is small, so stay near the usual number."""
         view, settings = self._view, self._settings
-        usual = AuditRates(view).strikes_left
-        choices = [AuditRates(view, int(strikes)) for strikes in np.unique(np.ceil(usual * _STRIKE_FACTORS))]
+        usual = AuditRates(view)
+        choices = [AuditRates(view, int(each)) for each in np.unique(np.ceil(usual.strikes_left * _STRIKE_FACTORS))]
         costs = np.array([self._finish(each, _capacities(each, settings.risk_uncertainty))[1] for each in choices])
         best = choices[int(np.argmin(costs.mean(1) + settings.risk_aversion * costs[:, _UNLUCKIEST_TENTH].mean(1)))]
         weight = self._errors_seen / (self._errors_seen + settings.strikes_weight)
-        return AuditRates(view, max(1, round(best.strikes_left**weight * usual ** (1 - weight))))
+        chosen = self._between(usual, best, weight)
+        if view.budget_left == np.inf:
+            return chosen
+
+        # Move toward the likeliest to finish. If none is likely, the budget may well be raised, so change nothing.
+        chances = np.array([self._chance_of_finishing(each) for each in choices])
+        if chances.max() < settings.min_chance:
+            return chosen
+        weight = max(0, 1 - self._chance_of_finishing(chosen) / chances.max())
+        return self._between(chosen, choices[chances.argmax()], weight)
 
     def outlook(self, audit: AuditRates) -> Outlook:
-        """The range is wider while the model's risks rest on few errors."""
         settings = self._settings
-        uncertainty = (settings.risk_uncertainty**2 + 1 / (self._errors_seen + settings.forecast_weight)) ** 0.5
-        capacities = _capacities(audit, uncertainty, np.array(settings.forecast_quantiles))
+        capacities = _capacities(audit, self._forecast_uncertainty, np.array(settings.forecast_quantiles))
         _, costs, (left, _) = self._finish(audit, capacities)
         low, high = costs[::-1] * settings.forecast_margins
         order = np.argsort(self._left)
         audits = audit.rate * np.interp(left, self._left[order], self._released[order])
         return Outlook(low, min(high, self._view.expert_price * self._left[0] + self._work.max()), int(left + audits))
+
+    def _between(self, start: AuditRates, end: AuditRates, weight: float) -> AuditRates:
+        return AuditRates(self._view, max(1, round(end.strikes_left**weight * start.strikes_left ** (1 - weight))))
+
+    def _chance_of_finishing(self, audit: AuditRates) -> float:
+        costs = self._finish(audit, _capacities(audit, self._forecast_uncertainty))[1]
+        return float(expit((self._view.budget_left / costs - 1) / self._settings.cost_uncertainty).mean())
 
     def _finish(self, audit: AuditRates, capacities: Floats) -> Floats:
         """Three rows: the curve's slope, the cost and the tasks left to the expert, at each capacity."""

@@ -5,15 +5,15 @@ import numpy as np
 from labelsure.arrays import Floats, Ints
 from labelsure.codes import EXPERT, Purpose
 from labelsure.models.difficulty import Predictions
-from labelsure.policies.adaptive import actions
+from labelsure.policies.adaptive import actions, budget
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.cost_curve import CostCurve
 from labelsure.policies.adaptive.exploration import explore
 from labelsure.policies.adaptive.lookahead import LEAVE
-from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.adaptive.planner import Planner, Routes
 from labelsure.policies.adaptive.recall import RecallGuard
 from labelsure.policies.adaptive.schedule import Schedule, pilot_size
-from labelsure.policies.base import Ask, Decision, Outlook, Release
+from labelsure.policies.base import Ask, Decision, Release
 
 
 class Decider:
@@ -26,30 +26,34 @@ class Decider:
         if not planner.model.index.folded:  # else a slot stands for many labels, and the guard only stops releases
             planner.surcharges = self._guard.surcharges(planner.error_price)
         self._curve = CostCurve(planner, self.undecided, audit, rng)
-        self._audit = audit if view.plan else self._curve.choose_strikes()
-        self.projection = self._curve.projection(self._audit)
+        self.audit = audit if view.plan else self._curve.choose_strikes()
+        self.projection = self._curve.projection(self.audit)
+        self.outlook = self._curve.outlook(self.audit)
+        self.over_budget = self.outlook.low > view.budget_left
 
     @property
     def error_rate_cost(self) -> float:
         """The cost per task of each unit of a first worker's error rate, if errors cause all costs but the audit's."""
-        view, audit, projection = self._view, self._audit, self.projection
+        view, audit, projection = self._view, self.audit, self.projection
         cost = (projection.cost + projection.error_price * audit.strikes_left / audit.rate) / len(self.undecided)
         accuracies = self.planner.accuracies[view.available] if view.available.any() else 0
         best = np.quantile(accuracies, 1 if len(self.planner.unlimited) else self._settings.usable_quantile)
         return float(np.clip(cost - audit.rate * view.expert_price, 0, view.expert_price) / (1 - best))
 
-    def outlook(self) -> Outlook:
-        return self._curve.outlook(self._audit)
-
     def decide(self, schedule: Schedule) -> Decision | None:
         """None if the schedule allows nothing useful."""
-        planner, view, settings, audit = self.planner, self._view, self._settings, self._audit
+        planner, view, settings, audit = self.planner, self._view, self._settings, self.audit
         opened, later = np.split(self._shuffled, [schedule.opened])
         tasks = self.undecided[: np.count_nonzero(view.undecided[opened])] if len(later) else self.undecided
         examples, groups, sizes = planner.grouped(tasks)
         optimism, error_price = planner.model.optimism, self.projection.error_price
         prices = optimism * error_price * actions.price_band(schedule, view.tasks, settings)
         routes = planner.routes(examples, sizes, prices, audit)
+        if (within := budget.affordable(planner, routes, prices, groups, sizes)) is not None:
+            if len(later):  # the budget ends in this wave, so choose among all tasks instead
+                return None
+            kept, groups, sizes = np.unique(groups[within], return_inverse=True, return_counts=True)
+            tasks, routes = tasks[within], Routes._make(column[kept] for column in routes)
         # The expected errors that this round may release.
         step = max(schedule.release_step * audit.strikes_left, settings.min_release_step) / audit.rate / optimism
 
@@ -104,6 +108,7 @@ class Decider:
         sent = np.count_nonzero((answers.worker == EXPERT) & (answers.purpose == Purpose.LEARNING.value))
         free = settings.free_disputes * (self.projection.left + sent) * schedule.opened / view.tasks - sent
         size = pilot_size(view, settings) * (settings.slow_batch if view.slow_expert else 1)
+        free *= not self.over_budget  # else the expert may never get them
         count = np.clip(free, 0, settings.max_free_disputes * size) + settings.paid_disputes * size
         disputed = np.flatnonzero(risks)
         return disputed[np.argsort(-risks[disputed])[: int(count + self._rng.random())]]

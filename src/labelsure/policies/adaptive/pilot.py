@@ -26,7 +26,8 @@ def can_gain(view: View, settings: RouterSettings) -> bool:
 
 def pilot(view: View, shuffled: Ints, settings: RouterSettings, rng: np.random.Generator) -> list[Ask]:
     """A few tasks, each for several workers and some for the expert. Tasks with a held expert's label come first."""
-    size = pilot_size(view, settings)
+    affordable = max(1, settings.pilot_budget * view.budget_left / view.expert_price)
+    size = int(min(pilot_size(view, settings), affordable))
     tasks = np.append(np.flatnonzero(view.expert_labels >= 0), shuffled[view.undecided[shuffled]][:size])[:size]
     cheap = view.available & (view.prices < view.expert_price)
     usual = view.prices[cheap].sum() / max(1, cheap.sum())

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from labelsure.errors import InputError
+from labelsure.policies.adaptive import budget
 from labelsure.policies.adaptive.decider import Decider
 from labelsure.policies.adaptive.knowledge import Knowledge
 from labelsure.policies.adaptive.pilot import can_gain, pilot
@@ -12,7 +13,7 @@ from labelsure.policies.adaptive.planner import Planner
 from labelsure.policies.adaptive.price_clock import lower_prices
 from labelsure.policies.adaptive.schedule import Schedule
 from labelsure.policies.adaptive.settings import RouterSettings
-from labelsure.policies.base import Decision, Policy
+from labelsure.policies.base import Ask, Decision, Policy
 from labelsure.policies.view import View
 
 
@@ -34,7 +35,8 @@ class Adaptive(Policy):
 
     def decide(self, view: View) -> Decision:
         if not can_gain(view, self.settings):
-            return Decision()
+            bill = view.expert_price * int(view.undecided.sum())
+            return Decision(remark=budget.warning(view, bill, bill))
         if self._knowledge is None or not self._knowledge.is_about(view):
             self._knowledge = Knowledge(view, self.settings)
         if not view.round and (asks := pilot(view, self._knowledge.shuffled, self.settings, _rng(view))):
@@ -46,9 +48,18 @@ class Adaptive(Policy):
             call = lower_prices(decider.planner, decider.undecided, schedule.opened, decider.error_rate_cost)
             if (view.available & (call.prices < view.prices)).any():
                 return Decision(call=call)  # no use in planning at prices that are about to change
-        # If a wave needs nothing bought there is nothing to learn from it either, so go straight to the end.
-        decision = decider.decide(schedule) or decider.decide(replace(schedule, opened=view.tasks, may_release=True))
-        return replace(decision or Decision(), call=call, outlook=decider.outlook())
+        outlook = decider.outlook
+        remark = budget.warning(view, outlook.low, outlook.high)
+        return replace(_next_step(decider, schedule), call=call, outlook=outlook, remark=remark)
+
+
+def _next_step(decider: Decider, schedule: Schedule) -> Decision:
+    view = decider.planner.view
+    if decider.over_budget and len(tasks := budget.much_repeated(view, decider.audit.plan.rate)):
+        return Decision([Ask.expert(tasks)])
+    # If a wave needs nothing bought there is nothing to learn from it either, so go straight to the end.
+    at_the_end = replace(schedule, opened=view.tasks, may_release=True)
+    return decider.decide(schedule) or decider.decide(at_the_end) or Decision()
 
 
 def _decider(view: View, knowledge: Knowledge) -> Decider:

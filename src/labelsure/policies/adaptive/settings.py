@@ -111,5 +111,11 @@ class RouterSettings(ModelSettings):
     surcharge_discount: Share = 0.7  # at 1, a release would save nothing, and no first answer would pay
     negligible_loss: Share = 0.1  # of the aim for one task: a smaller chance never holds a release back
 
+    # A budget that may be too small.
+    pilot_budget: Share = 0.25  # the pilot has no more tasks than the expert could label for this share of it
+    cost_uncertainty: Positive = 0.06  # the relative error of the cost curve, apart from the risks
+    min_chance: Share = 0.1  # of finishing; below it, the budget does not change the number of strikes
+    budget_step: Share = 0.8  # once it cannot pay for all routes, one round plans to spend this share of what is left
+
     # Restarts.
     replayed_rounds: Count = 40  # a new instance repeats the fits of at most this many of the last rounds
