@@ -1,4 +1,4 @@
-"""Time each case beside its peer, and print a Markdown table. `bill FOLDER` compares bills instead."""
+"""Time each case beside its peer, as a Markdown table. `bill FOLDER` compares bills; `tune FOLDER` tunes the router."""
 
 import argparse
 import pkgutil
@@ -14,10 +14,12 @@ from benchmarks import Case
 from benchmarks.markdown import print_header, print_row
 from benchmarks.measure import Measurement, measure
 
+_COMMANDS = {"bill": "benchmarks.bill.table", "tune": "benchmarks.bill.tuning"}
+
 
 def main() -> int:
-    if sys.argv[1:2] == ["bill"]:
-        return import_module("benchmarks.bill.table").main(sys.argv[2:])
+    if module := _COMMANDS.get("".join(sys.argv[1:2])):
+        return import_module(module).main(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="run only the cases whose names start so")
     parser.add_argument("--quick", action="store_true", help="small inputs: shows that the cases run, and no more")

@@ -9,6 +9,7 @@ import numpy as np
 
 from labelsure import Worker, label, tables
 from labelsure.codes import SKIPPED
+from labelsure.policies import Policy
 
 
 def job_names(folder: Path) -> list[str]:
@@ -48,6 +49,11 @@ class Job:
 
     def run_labelsure(self, seed: int) -> tuple[float, float]:
         """The cost as a share of the expert's, and the share of wrong labels, both counted here."""
+        cost, delivered = self.labelled(seed)
+        return cost, float(np.mean(delivered != self.truth))
+
+    def labelled(self, seed: int, policy: str | Policy = "adaptive") -> tuple[float, np.ndarray]:
+        """The cost as a share of the expert's, and the labels."""
         count, bill = len(self.truth), 0.0
 
         def worker(name, price, replies):
@@ -66,10 +72,11 @@ class Job:
             expert=worker("expert", self.expert_price, self.truth.tolist()),
             max_error=self.max_error,
             seed=seed,
+            policy=policy,
         )
         if not result.assured:
             raise RuntimeError(result.reason)
-        return bill / self.expert_alone, float(np.mean(np.array(list(result.labels.values())) != self.truth))
+        return bill / self.expert_alone, np.array(list(result.labels.values()))
 
 
 def _settings(folder: Path) -> dict[str, dict[str, str]]:
