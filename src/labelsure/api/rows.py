@@ -67,14 +67,14 @@ def _from_list(values: list[Hashable], config: Config, *, audited: bool, named: 
         ids = Ids(values, None if len(set(values)) == len(values) else merge_identical(values))
     except TypeError as error:
         raise InputError(f"Tasks must be ids or texts ({error}). Pass ids, and look them up in answer=.") from None
-    shown: list[Any] = list(map(str, ids.tasks)) if as_text else list(ids.tasks)
+    shown: list[Any] = list(map(str, ids.tasks)) if as_text else ids.tasks
     if as_text and len(set(shown)) < len(shown):
         raise InputError("Two different tasks print alike, so nobody could tell them apart. Rename one.")
     numbered = not named or ids.row_tasks is not None
     own = Ids(list(map(str, range(len(values)))), ids.row_tasks) if numbered else Ids(shown)
-    job_spec = describe(config, list(own.tasks), {config.columns[0]: shown}, audited=audited, numbered=numbered)
+    job_spec = describe(config, own.tasks, {config.columns[0]: shown}, audited=audited, numbered=numbered)
     if ids.row_tasks is not None:
-        job_spec = replace(job_spec, rows=list(own.rows), row_tasks=ids.row_tasks.tolist())
+        job_spec = replace(job_spec, rows=own.rows, row_tasks=ids.row_tasks.tolist())
     return Rows(ids, job_spec, None, is_list=True)
 
 

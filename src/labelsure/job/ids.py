@@ -11,12 +11,12 @@ from labelsure.arrays import Ints
 
 
 class Ids:
-    def __init__(self, rows: Sequence[Hashable], row_tasks: Ints | None = None) -> None:
+    def __init__(self, rows: list[Any], row_tasks: Ints | None = None) -> None:
         """`row_tasks` gives each row's task. Without it, row i is task i."""
         self.rows, self.row_tasks = rows, row_tasks
 
     @cached_property
-    def tasks(self) -> Sequence[Hashable]:
+    def tasks(self) -> list[Any]:
         """Each task goes by the id of its first row."""
         if self.row_tasks is None:
             return self.rows

@@ -40,8 +40,8 @@ class Poller:
             return True
         with self._campaign.reading() as state:
             fresh = state.round != self._round and len(state.waiting(state.current(self.spec))) > 0
-            self._round = state.round
-        if self.failure or not (fresh or time.monotonic() >= self._due_at):
+            self._round, over = state.round, self._due_at and not state.open and state.settled.all()
+        if self.failure or over or not (fresh or time.monotonic() >= self._due_at):
             return False
         self._thread = threading.Thread(target=self._poll, daemon=True)
         self._thread.start()

@@ -14,7 +14,7 @@ from labelsure.live.state import records
 from labelsure.live.state.tokens import Metered, Overran, Tokens
 from labelsure.workers.specs import PEOPLE, WorkerSpec
 
-_NONE: Ints = np.empty(0, np.int64)
+_NONE: Ints = np.empty(0, np.int32)
 
 
 class CampaignState(State):
@@ -71,11 +71,12 @@ class CampaignState(State):
                 self.grace = {}
             case events.Requested(workers=workers):
                 self.active_at[workers] = time
-                order = np.argsort(workers, kind="stable")
+                order = np.argsort(workers, kind="stable").astype(np.int32)
                 codes, starts = np.unique(workers[order], return_index=True)
                 for code, ids in zip(codes.tolist(), np.split(len(self.requests) + order, starts)[1:], strict=True):
                     self._worker_to_open[code] = np.concatenate([self.waiting(code), ids])
-                    self._worker_to_asked[code] = np.concatenate([self._worker_to_asked.get(code, _NONE), ids])
+                    if code != EXPERT and self.pool.members[code].slow:
+                        self._worker_to_asked[code] = np.concatenate([self._worker_to_asked.get(code, _NONE), ids])
             case events.Joined():
                 self.active_at = np.insert(self.active_at, -1, time)
                 self._latest = np.insert(self._latest, -1, -1)
