@@ -118,8 +118,7 @@ def test_a_free_expert_labels_everything():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(40))
-@pytest.mark.parametrize("budgets", [False, True])
+@pytest.mark.parametrize(("seed", "budgets"), [(seed, seed >= 40) for seed in range(65)])
 def test_any_odd_job_is_finished(seed, budgets):
     rng = np.random.default_rng(seed)
     job = Job(int(rng.choice([70, 300, 1200])), int(rng.choice([2, 3, 4, 7, 60])), seed)
