@@ -59,7 +59,7 @@ class Estimates:
         if not len(self._model.index):
             unknown = np.full(workers, np.nan)
             return Accuracies(dawid_skene(Votes.of(*self._columns[:3], self._shape)).accuracies, unknown, unknown)
-        count, agreed, guessed, ease, squares, products = sum(map(self._sums, self._parts()), np.zeros((6, workers)))
+        count, agreed, imputed, ease, squares, products = sum(map(self._sums, self._parts()), np.zeros((6, workers)))
         count = np.where(count > 0, count, np.nan)
         # Within each worker's answers: how far agreement really follows the ease that the model predicted.
         # A slope above 1 would only show that the model was fitted to these answers.
@@ -68,7 +68,7 @@ class Estimates:
         estimate = (agreed / count - shift).clip(0, 1)
 
         # Wilson's interval, for as many answers as would leave the same variance.
-        extra_variance = (_SHIFT_ERROR * shift) ** 2 + (guessed / count) ** 2 / self._strikes
+        extra_variance = (_SHIFT_ERROR * shift) ** 2 + (imputed / count) ** 2 / self._strikes
         spread = (middle := (estimate * count + 2) / (count + 4)) * (1 - middle)
         width = _Z**2 * (1 / count + extra_variance / spread)
         centre, half = estimate + width / 2, np.sqrt(width * estimate * (1 - estimate) + width**2 / 4)

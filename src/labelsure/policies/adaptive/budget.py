@@ -18,6 +18,8 @@ def affordable(planner: Planner, routes: Routes, prices: Floats, groups: Ints, s
     What a route leaves to the expert is not counted, since that can wait until the end.
     """
     view, own = planner.view, np.arange(len(sizes))
+    if view.budget_left == np.inf:
+        return None
     columns = np.where(routes.actions[:, MIDDLE] == LEAVE, LOW, MIDDLE)  # routes that barely pay are taken too
     expected, routed = routes.expected[own, :, columns], routes.actions[own, columns] != LEAVE
     not_paid = prices[columns] * expected[:, ERRORS] + expected[:, SURCHARGES] + view.expert_price * expected[:, LEFT]
