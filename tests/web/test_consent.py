@@ -85,9 +85,8 @@ def test_the_expert_can_finish_after_a_crowd_has_used_up_its_answers(serve, plac
 
 def test_the_cost_of_an_expert_who_is_paid_by_the_token_covers_long_tasks_too(serve):
     def prepare(job):
-        write_rows(
-            job.folder / "tasks.csv", [{"task": i, "text": "word " * (2000 if i % 2 else 1)} for i in range(400)]
-        )
+        rows = [{"task": i, "text": "word " * (2000 if i % 2 else 1) + str(i)} for i in range(400)]
+        write_rows(job.folder / "tasks.csv", rows)
 
     with serving(lambda *_: pytest.fail("nothing is agreed yet")) as url:
         expert = llm("lead", url, None, input_price=10, output_price=10)

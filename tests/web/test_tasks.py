@@ -13,13 +13,14 @@ MARKUP = '<img src=x onerror="document.title=1"></h1>{{ 7 * 7 }} &amp; ' + "w" *
 
 @pytest.fixture
 def at_work(serve):
-    """Returns the link of a worker whose tasks all have this text and image."""
+    """Returns the link of a worker whose tasks all have this image, and this text before their number."""
 
     def start(text="Which?", image=None, **settings):
         def prepare(job):
             if image:
                 image(job.folder / "a.png")
-            write_rows(job.folder / "tasks.csv", [{"task": i, "text": text, "file": "a.png"} for i in range(400)])
+            rows = [{"task": i, "text": f"{text} {i}", "file": "a.png"} for i in range(400)]  # equal ones would merge
+            write_rows(job.folder / "tasks.csv", rows)
 
         requester = serve(prepare=prepare, image="file" if image else None, workers=[person("o'neil")], **settings)
         (worker := requester.new("link", name="o'neil")).task()
@@ -34,7 +35,7 @@ def labels(serve):
 
 def test_text_stays_text_and_an_image_shows_on_a_phone(serve, at_work, visit):
     page = visit(at_work(MARKUP, Image.new("RGB", (900, 300)).save, labels=[MARKUP, '"ham"']), **PHONE)
-    expect(page.get_by_role("heading")).to_have_text(f"Spam? {MARKUP}")
+    expect(page.get_by_role("heading")).to_contain_text(f"Spam? {MARKUP} ")
     expect(page.get_by_role("heading")).to_be_focused()
     expect(page.get_by_role("img")).to_have_js_property("naturalWidth", 900)
     button(page, MARKUP).tap()
