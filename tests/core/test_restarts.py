@@ -76,15 +76,18 @@ def test_a_restart_repeats_only_the_last_fits(steps, monkeypatch):
 
 
 def test_a_worker_who_joins_changes_little_of_what_is_known():
-    job, policy = Job(4000, 3), Recorded()
-    campaign = job.campaign(crowd(job), policy=policy)
-    for _ in range(12):
-        for request in campaign.ask():
-            job.answer(campaign, request)
-    before = learned(campaign._engine.view())
-    campaign.add_worker(*job.workers(0.9))
-    campaign.ask()
-    after = policy._knowledge.model
+    def model(*newcomers):
+        job, policy = Job(4000, 3), Recorded()
+        campaign = job.campaign(crowd(job), policy=policy)
+        for _ in range(12):
+            for request in campaign.ask():
+                job.answer(campaign, request)
+        for worker in job.workers(*newcomers):
+            campaign.add_worker(worker)
+        campaign.ask()
+        return learned(policy.steps[-1][0])
+
+    before, after = model(), model(0.9)
     assert after.optimism == pytest.approx(before.optimism, rel=0.01)
     assert abs(before.optimism - 1) > 0.03
     np.testing.assert_allclose(after.accuracies[:-1], before.accuracies, atol=0.003)
