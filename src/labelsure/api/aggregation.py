@@ -20,6 +20,9 @@ def aggregate(answers: Source, method: str = "dawid-skene", **options: Any) -> "
 
     The result carries no promise: a mistake that the workers share cannot be seen in their answers.
 
+    >>> aggregate([("a", "ana", "spam"), ("a", "bo", "spam"), ("a", "cy", "ham")], "majority").labels
+    {'a': 'spam'}
+
     Args:
         answers: A path, a pandas or Polars frame, or a list of (task, worker, label).
         method: "dawid-skene" weighs workers by what they seem to get right; "majority" counts votes.

@@ -81,7 +81,7 @@ def _as_begun(config: Config, begun: JobSpec, *, audited: bool) -> JobSpec:
 
 @contextmanager
 def reading_table(before: str = "", after: str = "") -> Iterator[None]:
-    """Put a table's error in a campaign's terms."""
+    """Put a table's error in the words of campaign.toml."""
     try:
         yield
     except InputError as error:

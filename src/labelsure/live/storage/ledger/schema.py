@@ -33,7 +33,7 @@ bids = Table(
     Column("bid", BigInteger, nullable=False),
 )
 
-# The requests that each runner has in flight. A row counts only while its runner holds the seat's lock.
+# The requests that each runner has in flight. A row counts only while its runner holds the lock numbered `seat`.
 claims = Table(
     "claims",
     metadata,
