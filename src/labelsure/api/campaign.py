@@ -4,7 +4,7 @@ import inspect
 import logging
 import reprlib
 import weakref
-from collections.abc import Container, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from labelsure.api.description import Description
 from labelsure.api.holding import read_held
-from labelsure.api.opening import check_settings, open_campaign, whole_settings
+from labelsure.api.opening import open_campaign
 from labelsure.api.progress import showing_progress
-from labelsure.api.rows import UNSHOWN, Rows
-from labelsure.api.workers import LLM, as_number, section_of
+from labelsure.api.rows import Rows
+from labelsure.api.workers import LLM, as_number
 from labelsure.arrays import Ints
 from labelsure.codes import EXPERT, SKIPPED
 from labelsure.engine import new_secret
@@ -83,15 +84,15 @@ class Campaign:
             raise InputError(
                 "The expert must be an LLM, or a Worker with a price who can take every task: no bid= or tasks=."
             )
-        self._folder, self._progress = None if folder is None else Path(folder).expanduser(), progress
-        self._has_question, self._handed_out = question is not None, 0
+        self._folder = None if folder is None else Path(folder).expanduser()
+        self._progress, self._handed_out = progress, 0
         self._labels, chosen, target = (
             Labels(as_list(labels, "labels")),
             make_policy(policy),
             Target.of(max_error, confidence),
         )
-        self._arguments: dict[str, Any] = {
-            "question": UNSHOWN if question is None else question,
+        keys = {
+            "question": question,
             "labels": {str(label): text for label, text in labels.items()}
             if isinstance(labels, Mapping)
             else list(map(str, self._labels.names)),
@@ -103,20 +104,18 @@ class Campaign:
             "ceiling": as_number(ceiling, "ceiling"),
             "wage_floor": as_number(wage_floor, "wage_floor"),
         }
-        self._workers: dict[str, Worker | LLM] = {}  # the expert first
+        self._description = Description(keys, self._folder)
         for worker in (expert, *as_list(workers, "workers")):
-            self._admit(worker)
-        settings = self._settings()
-        reading = {"task_column": task_column, "encoding": encoding, "merge_duplicates": merge_duplicates}
-        config = check_settings(settings | reading, self._folder)
-        as_text = self._has_question or folder is not None
-        self._rows = Rows.read(tasks, config, audited=chosen.promises, has_question=self._has_question, as_text=as_text)
+            self._description.add(worker)
+        config = self._description.config(task_column=task_column, encoding=encoding, merge_duplicates=merge_duplicates)
+        asks = question is not None
+        self._rows = Rows.read(tasks, config, audited=chosen.promises, has_question=asks, as_text=asks or bool(folder))
 
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
         self._core = open_campaign(config, chosen, self._folder, self._resources)
         self._begin(config, answers, seed)
-        self._core.save(settings)
+        self._save()
 
     def ask(self) -> list[Request]:
         """Start the next round, and return its requests, one for each worker who is needed.
@@ -135,7 +134,7 @@ class Campaign:
     def run(self) -> None:
         """Call the LLMs and the workers' own functions, until the job is done, stopped, or waiting for people."""
         functions, inputs = {}, self._rows.inputs
-        for name, worker in self._workers.items():
+        for name, worker in self._description.workers.items():
             if isinstance(worker, Worker) and worker.answer:
                 functions[name] = connector = FunctionConnector(name, worker.answer, inputs, self._labels)
                 is_async = inspect.iscoroutinefunction(worker.answer) or inspect.isasyncgenfunction(worker.answer)
@@ -167,7 +166,7 @@ class Campaign:
                     f"{worker!r} was not asked about {task}. Tell only answers to the requests from ask()."
                 )
             replies.check(answers, self._labels, [worker] * len(tasks), tasks)
-            told = requests.rows.label[ids]
+            told = requests.label(ids)
             if (changed := (told >= SKIPPED) & (told != replies.labels)).any():
                 task = reprlib.repr(tasks[int(changed.argmax())])
                 raise InputError(f"{worker!r} has already answered {task} differently. The first answer is final.")
@@ -200,11 +199,11 @@ class Campaign:
 
     def add_worker(self, worker: Worker | LLM) -> None:
         with self._core.writing() as change:
-            self._admit(worker, change.state.members)
+            self._description.add(worker, change.state.members)
             try:
-                private, config = self._private(worker), check_settings(self._settings(), self._folder)
+                private, config = self._private(worker), self._description.config()
             except InputError:
-                del self._workers[worker.name]
+                del self._description.workers[worker.name]
                 raise
             roster.enrol(change, config, config.workers[-1], private)
             self._core.storage.config = config
@@ -224,40 +223,26 @@ class Campaign:
     def set_price(self, worker: str, price: float) -> None:
         """Change the posted price of a `Worker`. Requests already made keep theirs."""
         with self._core.writing() as change:
-            code, old = self._code(change.state, worker), self._workers.get(worker)
+            code, old = self._code(change.state, worker), self._description.workers.get(worker)
             if not isinstance(old, Worker):
                 raise InputError(f"Only the price of a Worker can be changed here, and {worker!r} is not one.")
             change.engine.set_price(code, money.price_to_units(price))
-            self._workers[worker] = replace(old, price=price)
+            self._description.workers[worker] = replace(old, price=price)
         self._save()
 
     def set_budget(self, budget: float | None) -> None:
         """Cap what is spent in all, open requests included. Raising it lets a stopped campaign go on."""
         self._core.set_budget(None if budget is None else money.to_units(budget, "budget"))
-        self._arguments["budget"] = as_number(budget, "budget")
+        self._description.keys["budget"] = as_number(budget, "budget")
         self._save()
 
     def close(self) -> None:
         """Let go of the folder's ledger."""
         self._resources.close()
 
-    def _admit(self, worker: Worker | LLM, taken: Container[str] = ()) -> None:
-        name = section_of(worker)["name"]
-        if name in self._workers or name in taken:
-            raise InputError(f"Two workers are named {name!r}. Give each, and the expert, a name of their own.")
-        if isinstance(worker, LLM) and not self._has_question:
-            raise InputError(f'{name!r} is an LLM, so pass question=, such as "Is this message spam? {{text}}".')
-        if isinstance(worker, Worker) and worker.bid is not None and self._arguments["ceiling"] is None:
-            raise InputError(f"{name!r} bids, so pass ceiling=, the most that you would pay for an answer.")
-        self._workers[name] = worker
-
-    def _settings(self) -> dict[str, Any]:
-        expert, *workers = map(section_of, self._workers.values())
-        return whole_settings(self._arguments | {"expert": expert, "workers": workers}, self._folder)
-
     def _save(self) -> None:
         if self._folder:
-            self._core.save(self._settings())
+            self._core.save(self._description.settings())
 
     def _begin(self, config: Config, answers: Any, seed: int | None) -> None:
         if begun := self._core.storage.job_spec:
@@ -269,7 +254,7 @@ class Campaign:
         audit = max(audits, key=lambda audit: len(audit.tasks), default=None)
         # A new audit of answers that are held must not meet the coins of the run that bought them, even under its seed.
         secret = audit.secret if audit else new_secret(None if seed is None else f"{seed} {len(held.tasks)}")
-        name_to_private = {name: self._private(worker) for name, worker in self._workers.items()}
+        name_to_private = {name: self._private(worker) for name, worker in self._description.workers.items()}
         self._core.follow(config, job_spec, secret, [held] * bool(len(held.tasks)), name_to_private)
         with self._core.writing() as change:
             if audit:
@@ -304,12 +289,16 @@ class Campaign:
         return code
 
     def _requests(self, state: CampaignState, ids: Ints) -> list[Request]:
-        rows, inputs = state.requests.rows, self._rows.inputs
-        ids = ids[np.lexsort((rows.price[ids], rows.worker[ids]))]
-        breaks = np.flatnonzero(np.diff(rows.worker[ids]) | np.diff(rows.price[ids])) + 1
+        requests, inputs = state.requests, self._rows.inputs
+        ids = ids[np.lexsort((requests.price(ids), requests.worker(ids)))]
+        breaks = np.flatnonzero(np.diff(requests.worker(ids)) | np.diff(requests.price(ids))) + 1
         names = state.names()
         return [
-            Request(names[rows.worker[own[0]]], inputs(rows.task[own].tolist()), money.to_float(rows.price[own[0]]))
+            Request(
+                names[requests.worker(own[0])],
+                inputs(requests.task(own).tolist()),
+                money.to_float(requests.price(own[0])),
+            )
             for own in np.split(ids, breaks)
             if len(own)
         ]

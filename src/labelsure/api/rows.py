@@ -13,8 +13,6 @@ from labelsure.job.spec import JobSpec
 from labelsure.live.config.describing import describe, shown_columns
 from labelsure.live.config.settings import Config
 
-UNSHOWN = "{text}"  # the question of a job that has none
-
 
 class Rows(NamedTuple):
     ids: Ids  # as the user knows them

@@ -1,15 +1,17 @@
 """Questions that other code asks about a job, so that only the engine knows how its state is stored."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.codes import WITHDRAWN
+from labelsure.codes import SKIPPED, WITHDRAWN, Purpose
 from labelsure.engine.outcome import Outcome
 from labelsure.engine.state import State
 from labelsure.job import money
 from labelsure.policies.passing import OpenRound
+from labelsure.policies.view import AnswerLog
 
 
 def settled_count(state: State) -> int:
@@ -23,9 +25,26 @@ def latest_requests(state: State, count: int) -> tuple[Ints, Ints]:
     return rows.task[start:], rows.worker[start:]
 
 
-def cost_of(state: State, ids: Ints) -> int:
-    """What was paid or offered for these requests, in money units."""
-    return money.total(state.requests.rows.price[ids])
+class Usage(NamedTuple):
+    """Per worker, with the expert last."""
+
+    bought: Ints
+    held: Ints
+    costs: Floats  # failed calls included
+
+
+def usage(answers: AnswerLog, failed_calls: AnswerLog, workers: int) -> Usage:
+    places, given, held = answers.worker % (workers + 1), answers.label >= SKIPPED, answers.purpose == Purpose.HELD
+    paid = (
+        np.append(places[given], failed_calls.worker % (workers + 1)),
+        np.append(answers.price[given], failed_calls.price),
+    )
+    bought, owned = (np.bincount(places[rows], minlength=workers + 1) for rows in (given & ~held, held))
+    return Usage(bought, owned, np.bincount(*paid, workers + 1) / money.UNIT)
+
+
+def usage_so_far(state: State) -> Usage:
+    return usage(state.requests.rows, state.failed_calls, len(state.pool))
 
 
 def spent_by_round(outcome: Outcome) -> Floats:

@@ -1,16 +1,25 @@
 """Every request ever made, and its answer, as growing columns."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from labelsure.arrays import Flags, Ints
-from labelsure.codes import OPEN, WITHDRAWN
+from labelsure.codes import OPEN, SKIPPED, WITHDRAWN, Purpose
+from labelsure.job import money
 from labelsure.policies.view import AnswerLog
 
 _TYPES = ("i4", "i4", "i4", "f4", "i8", "i1", "i4")  # in the order of the fields of AnswerLog
 
 
+# One id gives one value, and several give an array.
+RequestIds: TypeAlias = int | list[int] | Ints
+
+
 class Requests:
+    """Only the engine reads `rows`. Other code asks about the requests that it names."""
+
     def __init__(self) -> None:
         self._columns = [np.empty(0, kind) for kind in _TYPES]
         self._size = 0
@@ -35,6 +44,30 @@ class Requests:
                 self._columns[i] = grown
             self._columns[i][start:stop] = new
         self._size = stop
+
+    def task(self, ids: RequestIds) -> Any:
+        return self.rows.task[ids]
+
+    def worker(self, ids: RequestIds) -> Any:
+        return self.rows.worker[ids]
+
+    def label(self, ids: RequestIds) -> Any:
+        """Or SKIPPED, WITHDRAWN or OPEN."""
+        return self.rows.label[ids]
+
+    def price(self, ids: RequestIds) -> Any:
+        """What was paid, or else the most that may be."""
+        return self.rows.price[ids]
+
+    def cost(self, ids: Ints | list[int]) -> int:
+        return money.total(self.price(ids))
+
+    def held(self, ids: RequestIds) -> Any:
+        return self.rows.purpose[ids] == Purpose.HELD
+
+    def answered(self, worker: int | None) -> Ints:
+        """The ids of a worker's answers and skips, held ones included."""
+        return np.flatnonzero((self.rows.worker == worker) & (self.rows.label >= SKIPPED))
 
     def open(self) -> Ints:
         return np.flatnonzero(self.rows.label == OPEN)

@@ -137,6 +137,24 @@ class State:
         return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
 
     @property
+    def struck_out(self) -> bool:
+        """Whether the last strike is made, so that only the expert may label the rest."""
+        return self.standing.void_from is not None
+
+    @property
+    def has_work_for_workers(self) -> bool:
+        return bool(self.undecided.any()) and not self.struck_out
+
+    @property
+    def available_workers(self) -> int:
+        return int(self.pool.available.sum())
+
+    @property
+    def unlabelled(self) -> int:
+        """The rows that the expert skipped."""
+        return self.job.count_rows(self.expert_labels == SKIPPED)
+
+    @property
     def settled(self) -> Flags:
         """Per task: whether it has its final label."""
         settled = self.expert_labels >= SKIPPED

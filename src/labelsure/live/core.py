@@ -135,8 +135,8 @@ class CampaignCore:
 
 def _expire(change: Transaction, deadline: float) -> None:
     """Set aside the people who have been silent since the deadline, as long as someone is left to take their work."""
-    state, presence = change.state, change.state.pool.presence
+    state = change.state
     for worker, member in state.workers.items():
         overdue = member.kind in PEOPLE and state.active_at[worker] < deadline and len(state.waiting(worker))
-        if overdue and presence.count(Presence.HERE) > (presence[worker] == Presence.HERE):
+        if overdue and state.available_workers > (state.presence(worker) == Presence.HERE):
             roster.set_aside(change, worker)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from labelsure.arrays import Floats
-from labelsure.codes import EXPERT, SKIPPED, Purpose, Settled
-from labelsure.engine import Outcome
+from labelsure.codes import EXPERT, SKIPPED, Settled
+from labelsure.engine import Outcome, queries
 from labelsure.engine.classes import ClassQuality, poor_classes
 from labelsure.errors import InputError
 from labelsure.job import money
@@ -167,12 +167,8 @@ class Result:
     @cached_property
     def workers(self) -> dict[str, WorkerUse]:
         """What each worker, and the expert, was used for."""
-        outcome, answers, count = self.outcome, self.outcome.answers, len(self._workers)
-        workers = np.where(answers.worker == EXPERT, count - 1, answers.worker)
-        bought = np.bincount(workers[answers.purpose != Purpose.HELD], minlength=count)
-        failed = outcome.failed_calls
-        paid = np.append(workers, failed.worker % count), np.append(answers.price, failed.price)
-        costs = np.bincount(*paid, count) / money.UNIT
+        outcome = self.outcome
+        bought, _, costs = queries.usage(outcome.answers, outcome.failed_calls, outcome.workers)
         accuracies = [*np.transpose(outcome.estimates.accuracies()).tolist(), [math.nan] * 3]
         return {
             name: WorkerUse(

@@ -16,9 +16,9 @@ def record_answers(change: Transaction, name: str, ids: Ints, labels: Ints, conf
         InputError: The budget has no room for the late ones. Nothing was recorded.
     """
     state, ids = change.state, change.engine.reopen(ids)
-    unanswered = ids[state.requests.rows.label[ids] == OPEN]
+    unanswered = ids[state.requests.label(ids) == OPEN]
     new = change.engine.tell(ids, labels, confidences)
-    if new and state.requests.rows.worker[ids[0]] == EXPERT and state.is_paid(name):
+    if new and state.requests.worker(ids[0]) == EXPERT and state.is_paid(name):
         change.record(Credited(name, np.unique(unanswered)))
     return new
 
@@ -26,5 +26,5 @@ def record_answers(change: Transaction, name: str, ids: Ints, labels: Ints, conf
 def take_answers(change: Transaction, name: str, ids: Ints, labels: Ints) -> int:
     """The same, for a person who shows by answering that they are back."""
     if new := record_answers(change, name, ids, labels):
-        roster.bring_back(change, int(change.state.requests.rows.worker[ids[0]]))
+        roster.bring_back(change, int(change.state.requests.worker(ids[0])))
     return new

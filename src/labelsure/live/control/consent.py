@@ -23,8 +23,7 @@ def expert_limit(state: CampaignState) -> int | None:
 def leftover_limit(change: Transaction, config: Config) -> int | None:
     """On the tasks that are left to the expert, while people who might do them are missing."""
     state = change.state
-    struck_out = state.standing.void_from is not None  # then nobody else may do them
-    if struck_out or not _people_may_come(change, config):
+    if state.struck_out or not _people_may_come(change, config):
         return None
     return max(len(state.job_spec.tasks) // 5, state.controls.expert_tasks)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from labelsure.codes import EXPERT, SKIPPED
+from labelsure.codes import EXPERT
 from labelsure.errors import InputError
 from labelsure.job.spec import START_AFRESH
 from labelsure.live.config.settings import Config
@@ -19,7 +19,7 @@ def appoint(change: Transaction, config: Config) -> None:
     old, new = state.expert, Appointed(spec.name, spec.kind, spec.identity, sorted(config.team), endpoint)
     if new != old:
         # Until the expert's first answer nothing rests on who they are, so a mistyped model can still be mended.
-        if replace(new, kind=old.kind, endpoint=old.endpoint) != old and (state.expert_labels >= SKIPPED).any():
+        if replace(new, kind=old.kind, endpoint=old.endpoint) != old and len(state.requests.answered(EXPERT)):
             raise InputError(f"The expert changed since they began, which would void the promise. {START_AFRESH}")
         if isinstance(spec, Llm):
             _check_move(state, spec)

@@ -61,7 +61,7 @@ class Assignments:
     def standing(self) -> PersonStatus:
         with self._campaign.reading() as state:
             worker, done = state.code(self._name), state.answered(self._name)
-            earned = money.to_float(money.total(state.requests.rows.price[done]))
+            earned = money.to_float(state.requests.cost(done))
             if worker is None:
                 return PersonStatus(True, Presence.AWAY, None, 0, len(done), earned)
             price = money.to_float(state.price(worker))
@@ -89,7 +89,7 @@ class Assignments:
         with self._campaign.writing() as change:
             state = change.state
             code, request = _code(state, label), self._request(state, task)
-            worker, told = int(state.requests.rows.worker[request]), state.requests.rows.label[request]
+            worker, told = int(state.requests.worker(request)), state.requests.label(request)
             if told >= SKIPPED and worker == EXPERT and request not in state.answered(self._name):
                 raise NotRecordedError("teammate")
             if told == WITHDRAWN and (worker, task) not in state.left_on_screen:
@@ -103,7 +103,7 @@ class Assignments:
         with self._campaign.reading() as state:
             if (request := state.last_answered(self._name)) is None:
                 return None
-            code = int(state.requests.rows.label[request])
+            code = int(state.requests.label(request))
             label = None if code == SKIPPED else state.job_spec.labels[code]
             return LastAnswer(_assignment(state, request), label, request >= state.locked)
 
@@ -154,10 +154,10 @@ class Assignments:
 
 
 def _assignment(state: CampaignState, request: int) -> Assignment:
-    job_spec, rows = state.job_spec, state.requests.rows
-    task = int(rows.task[request])
+    job_spec, requests = state.job_spec, state.requests
+    task = int(requests.task(request))
     image = job_spec.columns[job_spec.image][task] if job_spec.image else None
-    return Assignment(task, job_spec.ask(task), image or None, money.to_float(rows.price[request]))
+    return Assignment(task, job_spec.ask(task), image or None, money.to_float(requests.price(request)))
 
 
 def _code(state: CampaignState, label: str | None) -> Ints:

@@ -36,13 +36,13 @@ class BatchKeys:
             task, worker = int(match[2]), int(match[3]) + EXPERT
             known = worker == EXPERT or worker in self._state.workers
             return (task, worker) if known and key == self.of(task, worker) else None
-        request, rows = int(key[1:].partition("-")[0]), self._state.requests.rows
-        if request >= len(rows.task):
+        request, requests = int(key[1:].partition("-")[0]), self._state.requests
+        if request >= len(requests):
             return None
         # Only the row's question can show that such a key was written for another task. It may come back garbled.
-        task, shown = int(rows.task[request]), spelling(question)
+        task, shown = int(requests.task(request)), spelling(question)
         misplaced = shown != spelling(self._state.job_spec.ask(task)) and shown in self._questions
-        return None if misplaced else (task, int(rows.worker[request]))
+        return None if misplaced else (task, int(requests.worker(request)))
 
     @cached_property
     def _questions(self) -> set[str]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from labelsure import tables
 from labelsure.arrays import Ints
-from labelsure.codes import EXPERT, SKIPPED, Purpose
+from labelsure.codes import EXPERT, SKIPPED
 from labelsure.errors import InputError
 from labelsure.job.names import tidy_name
 from labelsure.live.campaign import LiveCampaign
@@ -74,7 +74,7 @@ def ingest(campaign: LiveCampaign, path: Path, by: str | None = None) -> Ingeste
         names = np.array(
             [
                 (by or team[request % len(team)]) if worker == EXPERT else state.workers[worker].name
-                for request, worker in zip(ids.tolist(), state.requests.rows.worker[ids].tolist(), strict=True)
+                for request, worker in zip(ids.tolist(), state.requests.worker(ids).tolist(), strict=True)
             ]
         )
         new = sum(take_answers(change, name, ids[names == name], labels[names == name]) for name in set(names.tolist()))
@@ -82,12 +82,12 @@ def ingest(campaign: LiveCampaign, path: Path, by: str | None = None) -> Ingeste
 
 
 def _write(state: CampaignState, path: Path, ids: Ints) -> None:
-    job_spec, rows = state.job_spec, state.requests.rows
-    tasks = rows.task[ids].tolist()
+    job_spec, requests = state.job_spec, state.requests
+    tasks = requests.task(ids).tolist()
     shown = {"question": [job_spec.ask(task) for task in tasks]}
     if job_spec.image:
         shown["image"] = [job_spec.columns[job_spec.image][task] for task in tasks]
-    keys = list(map(BatchKeys(state).of, tasks, rows.worker[ids].tolist()))
+    keys = list(map(BatchKeys(state).of, tasks, requests.worker(ids).tolist()))
     tables.write_batch(path, keys, pl.DataFrame(shown), job_spec.classes)
 
 
@@ -107,12 +107,12 @@ def _requests(state: CampaignState, rows: list[tables.BatchRow]) -> Ints:
     tasks, workers = np.array(pairs, np.int32).reshape(-1, 2).T
     ids = requests.find(tasks, workers)
     asked = (ids >= 0) & np.isin(workers, [code for name in state.people() for code in state.codes(name)])
-    asked[asked] = requests.rows.purpose[ids[asked]] != Purpose.HELD
+    asked[asked] = ~requests.held(ids[asked])
     return np.where(asked, ids, -1)
 
 
 def _correct(change: Transaction, path: Path, lines: Ints, ids: Ints, labels: Ints) -> int:
-    told = change.state.requests.rows.label[ids]
+    told = change.state.requests.label(ids)
     changed = (told >= SKIPPED) & (told != labels)
     if len(late := np.flatnonzero(changed & ~change.engine.correctable(ids))):
         names = [*change.state.job_spec.labels, tables.SKIP]

@@ -167,7 +167,7 @@ def _for_paypal(frame: pl.DataFrame) -> pl.DataFrame:
 def _line(state: CampaignState, config: Config, name: str, earlier: list[PayLine]) -> PayLine:
     """Answers only ever add up, so what is new is the total less all that earlier payouts covered."""
     done = state.answered(name)
-    total = money.total(state.requests.rows.price[done])
+    total = state.requests.cost(done)
     owed = total - sum(line.amount for line in earlier)
     carried = owed % money.to_units(_smallest_coin(config.currency))
     answers, earned = len(done) - sum(line.answers for line in earlier), total - sum(line.earned for line in earlier)

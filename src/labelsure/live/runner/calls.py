@@ -43,22 +43,22 @@ def record_replies(change: Transaction, pairs: list[tuple[int, Reply]]) -> None:
     requests, ids = change.state.requests, np.array([request for request, _ in pairs])
     labels = np.array([reply.label for _, reply in pairs], np.int32)
     confidences = np.array([reply.confidence for _, reply in pairs], np.float32)
-    costs = requests.rows.price[ids]
+    costs = requests.price(ids)
     for place, (_, reply) in enumerate(pairs):
         if reply.cost is not None:
             costs[place] = reply.cost
-    late = (labels != OPEN) & (requests.rows.label[ids] == WITHDRAWN)  # in flight when their worker was set aside
+    late = (labels != OPEN) & (requests.label(ids) == WITHDRAWN)  # in flight when their worker was set aside
     if late.any():
         with suppress(InputError):  # the budget has no room for them
             ids[late] = change.engine.reopen(ids[late])
-    used = (labels != OPEN) & (requests.rows.label[ids] == OPEN)
+    used = (labels != OPEN) & (requests.label(ids) == OPEN)
     change.engine.charge(ids[~used], costs[~used])
     change.engine.tell(ids[used], labels[used], confidences[used], costs[used])
 
 
-def charge_lost(change: Transaction, requests: list[int]) -> None:
+def charge_lost(change: Transaction, lost: list[int]) -> None:
     """Count the calls to LLMs that were in flight when their runner died, since a provider bills them."""
-    state, rows = change.state, change.state.requests.rows
-    ids = np.array(requests, np.int64)
-    ids = ids[np.isin(rows.worker[ids], [code for code, kind in kinds(state).items() if kind == "llm"])]
-    change.engine.charge(ids, rows.price[ids])
+    state, requests = change.state, change.state.requests
+    ids = np.array(lost, np.int64)
+    ids = ids[np.isin(requests.worker(ids), [code for code, kind in kinds(state).items() if kind == "llm"])]
+    change.engine.charge(ids, requests.price(ids))

@@ -63,17 +63,17 @@ class Dispatcher:
 
     def _choose(self, state: CampaignState, ids: Ints, taken: set[int], room: int | None) -> list[int]:
         places = (self.connector.concurrency - len(self.calls)) * self.connector.batch_size
-        price = state.requests.rows.price
+        price = state.requests.price
         chosen = _first(ids, taken, places)
-        if room is None or money.total(price[chosen]) <= room:
+        if room is None or money.total(price(chosen)) <= room:
             return chosen
-        chosen = _first(ids[price[ids] <= min(room, 2**63 - 1)], taken, places)
-        return chosen[: money.fitting(price[chosen], room)]
+        chosen = _first(ids[price(ids) <= min(room, 2**63 - 1)], taken, places)
+        return chosen[: money.fitting(price(chosen), room)]
 
     def _calls_for(self, state: CampaignState, ids: list[int]) -> list[WorkerCall]:
-        size, tasks = self.connector.batch_size, state.requests.rows.task
+        size = self.connector.batch_size
         batches = (ids[start : start + size] for start in range(0, len(ids), size))
-        calls = [WorkerCall(self.connector, batch, tasks[batch].tolist()) for batch in batches]
+        calls = [WorkerCall(self.connector, batch, state.requests.task(batch).tolist()) for batch in batches]
         self.calls.update(calls)
         return calls
 
@@ -98,7 +98,7 @@ class LlmDispatcher(Dispatcher):
 
     def dispatch(self, change: Transaction, taken: set[int], room: int | None) -> list[WorkerCall]:
         state, triage = change.state, self._triage
-        self._queue = self._queue[state.requests.rows.label[self._queue] == OPEN]
+        self._queue = self._queue[state.requests.label(self._queue) == OPEN]
         if (worker := state.current(self.spec)) is None or len(self.calls) >= self.connector.concurrency:
             return []
         if triage.in_doubt:
@@ -110,16 +110,17 @@ class LlmDispatcher(Dispatcher):
 
     def follow(self, change: Transaction, in_flight: set[int]) -> None:
         """Queue any new requests, and price all again if there is news of what they can cost."""
-        state, rows, worker = change.state, change.state.requests.rows, change.state.current(self.spec)
+        state, requests, worker = change.state, change.state.requests, change.state.current(self.spec)
         if worker is None:
             return
-        fresh, self._seen = (rows.worker[self._seen :] == worker).any(), len(rows.worker)
+        new, self._seen = np.arange(self._seen, len(requests)), len(requests)
+        fresh = (requests.worker(new) == worker).any()
         if not fresh and self._overrun == state.tokens.overrun(worker):
             return
         self._overrun, ids = state.tokens.overrun(worker), state.waiting(worker)
-        tasks, flying = rows.task[ids], np.isin(ids, list(in_flight))
+        tasks, flying = requests.task(ids), np.isin(ids, list(in_flight))
         most = prices.reserves(state, self.spec, worker, tasks)
-        change.engine.reprice(ids, np.where(flying, most.clip(rows.price[ids]), most))
+        change.engine.reprice(ids, np.where(flying, most.clip(requests.price(ids)), most))
         unwanted = ids[np.isin(tasks, [state.job_spec.ids.id_to_code[task] for task in self.spec.skip_tasks])]
         record_replies(change, [(request, Reply(SKIPPED, cost=0)) for request in unwanted.tolist()])
         ids = ids[~np.isin(ids, list(self._triage.unsolved))]
@@ -157,14 +158,14 @@ class LlmDispatcher(Dispatcher):
 
     def _probe(self, change: Transaction, worker: int, taken: set[int], room: int | None) -> list[WorkerCall]:
         """A probe goes under an open request, whose reserve covers it, and to which it is charged."""
-        state, price = change.state, change.state.requests.rows.price
+        state, price = change.state, change.state.requests.price
         if not len(ids := np.array(_first(self._queue, taken, 1))):
             return []
         if (task := self._triage.next_probe(state)) is None:
             record_replies(change, self._skips())
             return []
-        change.engine.reprice(ids, prices.reserves(state, self.spec, worker, np.array([task])).clip(price[ids]))
-        if room is not None and money.total(price[ids]) > room:
+        change.engine.reprice(ids, prices.reserves(state, self.spec, worker, np.array([task])).clip(price(ids)))
+        if room is not None and money.total(price(ids)) > room:
             return []
         self.calls.add(call := WorkerCall(self.connector, ids.tolist(), [task], probe=True))
         return [call]
@@ -174,13 +175,13 @@ class LlmDispatcher(Dispatcher):
 
     def _well_covered(self, state: CampaignState, ids: list[int], room: int) -> list[int]:
         """As many of these as may go together. One call may always go alone."""
-        price = state.requests.rows.price
-        flying = money.total(price[[call.requests[0] for call in self.calls]])
-        fit = int(((flying + np.cumsum(price[ids], dtype=object)) * self._cover <= flying + room).sum())
+        price = state.requests.price
+        flying = money.total(price([call.requests[0] for call in self.calls]))
+        fit = int(((flying + np.cumsum(price(ids), dtype=object)) * self._cover <= flying + room).sum())
         return ids[: max(fit, not self.calls)]
 
     def _note_overrun(self, change: Transaction, request: int, task: int, read: int, written: int) -> None:
-        old = change.state.tokens.overrun(int(change.state.requests.rows.worker[request]))
+        old = change.state.tokens.overrun(int(change.state.requests.worker(request)))
         read, written = read - self._prompt.most_tokens(task), written - self.spec.max_tokens
         if read > old.read or written > old.written:
             change.record(Overran(old.worker, max(read, old.read), max(written, old.written)))

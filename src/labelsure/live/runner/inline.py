@@ -36,10 +36,10 @@ class InlineCalls:
         """Record what one call brings, and return its error, if any."""
         name, ids = self._queue.popleft()
         with self._campaign.reading() as state:
-            rows = state.requests.rows
-            ids = ids[rows.label[ids] == OPEN]
-            ids = ids[: money.fitting(rows.price[ids], room_for_calls(state, in_flight))]
-            tasks = rows.task[ids].tolist()
+            requests = state.requests
+            ids = ids[requests.label(ids) == OPEN]
+            ids = ids[: money.fitting(requests.price(ids), room_for_calls(state, in_flight))]
+            tasks = requests.task(ids).tolist()
         if not tasks:
             return None
         replies, error = self._name_to_connector[name].call(tasks)

@@ -63,7 +63,7 @@ class Poller:
     def _exchange(self) -> None:
         with self._campaign.reading() as state:
             worker, held_back = state.current(self.spec), state.controls.paused or over_budget(state)
-            wanted = [] if held_back else state.requests.rows.task[state.waiting(worker)].tolist()
+            wanted = [] if held_back else state.requests.task(state.waiting(worker)).tolist()
         if worker is None:
             return
         answers, refusals = self._connector.exchange(wanted)
@@ -73,7 +73,7 @@ class Poller:
             requests, labels = change.state.requests, np.array(list(answers.values()), np.int32)
             ids = requests.find(np.array(list(answers), np.int32), worker)
             ids, labels = ids[ids >= 0], labels[ids >= 0]
-            late = requests.rows.label[ids] == WITHDRAWN
+            late = requests.label(ids) == WITHDRAWN
             take_answers(change, self.spec.name, ids[~late], labels[~late])
             try:
                 take_answers(change, self.spec.name, ids[late], labels[late])

@@ -168,11 +168,11 @@ class Triage:
 
     def _choose_probes(self, state: CampaignState) -> list[int]:
         """The tasks most likely to be answered: one that has been, the shortest, and a few at random."""
-        rows, sizes = state.requests.rows, state.tokens.sizes(Prompt(self._spec, state.job_spec).template)
+        requests, sizes = state.requests, state.tokens.sizes(Prompt(self._spec, state.job_spec).template)
         ids = prices.bought(state, state.current(self._spec))
-        answered = rows.task[ids[rows.label[ids] > SKIPPED]]
+        answered = requests.task(ids[requests.label(ids) > SKIPPED])
         untried = np.ones(len(sizes), bool)
-        untried[rows.task[ids]] = False
+        untried[requests.task(ids)] = False
         untried[[case.task for case in (*self.suspects.values(), *self.unsolved.values())]] = False
         untried[[state.job_spec.ids.id_to_code[task] for task in self._spec.skip_tasks]] = False
         others = np.flatnonzero(untried)

@@ -5,7 +5,6 @@ if failed calls use it up. People may already hold theirs, so those keep their p
 """
 
 from labelsure.codes import EXPERT
-from labelsure.job import money
 from labelsure.live.state.state import CampaignState
 from labelsure.workers.specs import PEOPLE
 
@@ -14,9 +13,9 @@ def over_budget(state: CampaignState) -> bool:
     """Whether the open requests no longer fit, and no call can be made that might free a part of their reserves."""
     if (left := _left(state)) is None or state.reserved <= left:
         return False
-    room, prices = left - _owed_to_people(state), state.requests.rows.price
+    room = left - _owed_to_people(state)
     waiting = map(state.waiting, _workers(state, people=False))
-    return not any(len(ids) and int(prices[ids].min()) <= room for ids in waiting)
+    return not any(len(ids) and int(state.requests.price(ids).min()) <= room for ids in waiting)
 
 
 def room_for_calls(state: CampaignState, in_flight: set[int]) -> int | None:
@@ -24,7 +23,7 @@ def room_for_calls(state: CampaignState, in_flight: set[int]) -> int | None:
     if (left := _left(state)) is None:
         return None
     owed = _owed_to_people(state) if state.reserved > left else 0  # else each request has its own room
-    return left - owed - money.total(state.requests.rows.price[list(in_flight)])
+    return left - owed - state.requests.cost(list(in_flight))
 
 
 def kinds(state: CampaignState) -> dict[int, str]:
@@ -37,8 +36,7 @@ def _left(state: CampaignState) -> int | None:
 
 
 def _owed_to_people(state: CampaignState) -> int:
-    prices = state.requests.rows.price
-    return sum(money.total(prices[state.waiting(worker)]) for worker in _workers(state, people=True))
+    return sum(state.requests.cost(state.waiting(worker)) for worker in _workers(state, people=True))
 
 
 def _workers(state: CampaignState, *, people: bool) -> list[int]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.codes import EXPERT, SKIPPED, Presence, Purpose
+from labelsure.codes import EXPERT, SKIPPED, Presence
 from labelsure.job import money
 from labelsure.live.config.settings import Config
 from labelsure.live.state.state import CampaignState
@@ -36,13 +36,13 @@ def expert_alone(state: CampaignState, config: Config) -> int:
     spec = config.expert
     if not isinstance(spec, Llm):
         return (spec.price or 0) * state.job.tasks
-    ids, rows = bought(state, EXPERT), state.requests.rows
+    ids, requests = bought(state, EXPERT), state.requests
     if spec.price is not None:
-        free = ids[(rows.label[ids] == SKIPPED) & (rows.price[ids] == 0)]
+        free = ids[(requests.label(ids) == SKIPPED) & (requests.price(ids) == 0)]
         return spec.price * (state.job.tasks - len(set(free.tolist()) - state.charges.keys()))
     prompt, costs = Prompt(spec, state.job_spec), _costs_today(state, spec, ids)
     sizes = state.tokens.sizes(prompt.template)
-    seen, unseen = sizes[rows.task[ids]], len(sizes) - len(ids)
+    seen, unseen = sizes[requests.task(ids)], len(sizes) - len(ids)
     size = (sizes.sum() - seen.sum()) / max(1, unseen)  # the mean of the tasks that the expert has not seen
     if not costs.any():
         return unseen * spec.cost(prompt.likely_tokens(size), _LIKELY_OUTPUT_TOKENS)
@@ -72,7 +72,7 @@ def reserves(state: CampaignState, spec: Llm, worker: int, tasks: Ints) -> Ints:
 
 def worst_case(state: CampaignState, config: Config) -> int:
     """The bill if every worker, and then the expert, answered every task. Nobody is asked a task twice."""
-    rows = state.requests.rows
+    requests = state.requests
     worker_to_spec = {state.current(spec): spec for spec in config.specs if isinstance(spec, Llm)}
     total = state.spent + state.reserved
     for worker in (EXPERT, *(member.worker for member in state.members.values() if member.active)):
@@ -80,9 +80,9 @@ def worst_case(state: CampaignState, config: Config) -> int:
             total += (config.ceiling or 0) * state.job.tasks
             continue
         left, waiting = np.ones(state.job.tasks, bool), state.waiting(worker)
-        left[rows.task[(rows.worker == worker) & (rows.label >= SKIPPED)]] = False
+        left[requests.task(state.requests.answered(worker))] = False
         if spec := worker_to_spec.get(worker):  # whose open requests are about to be priced again
-            total += money.total(reserves(state, spec, worker, np.flatnonzero(left))) - money.total(rows.price[waiting])
+            total += money.total(reserves(state, spec, worker, np.flatnonzero(left))) - requests.cost(waiting)
         elif state.presence(worker) != Presence.GONE:
             total += state.price(worker) * (int(left.sum()) - len(waiting))
     return total
@@ -90,14 +90,14 @@ def worst_case(state: CampaignState, config: Config) -> int:
 
 def bought(state: CampaignState, worker: int | None) -> Ints:
     """The ids of a worker's answers and skips, without those that were held."""
-    rows = state.requests.rows
-    return np.flatnonzero((rows.worker == worker) & (rows.label >= SKIPPED) & (rows.purpose != Purpose.HELD))
+    ids = state.requests.answered(worker)
+    return np.compress(~state.requests.held(ids), ids)
 
 
 def _costs_today(state: CampaignState, spec: Llm, ids: Ints) -> Floats:
     """By their tokens where those are known, and else as they were paid."""
     costs = state.tokens.used(ids) @ np.array([spec.input_price, spec.output_price], float) / 10**6
-    return np.where(costs > 0, costs, state.requests.rows.price[ids])
+    return np.asarray(np.where(costs > 0, costs, state.requests.price(ids)))
 
 
 def _cost_at(size: float, spec: Llm, sizes: Ints, costs: Floats) -> float:

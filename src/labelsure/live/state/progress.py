@@ -2,10 +2,8 @@
 
 import time
 
-import numpy as np
-
-from labelsure.codes import EXPERT, SKIPPED, Purpose, Settled
-from labelsure.engine import Stop
+from labelsure.codes import EXPERT, Settled
+from labelsure.engine import Stop, queries
 from labelsure.engine.classes import class_qualities, poor_classes
 from labelsure.job import money
 from labelsure.job.target import unlabelled_tasks
@@ -33,7 +31,7 @@ def phase(state: CampaignState, expire_hours: float) -> Phase:
 def lacks_workers(state: CampaignState) -> bool:
     """A policy that finds no worker leaves the rest to the expert, so it is not consulted until that is agreed."""
     meant = state.has_had_workers or (state.controls.served and not state.imported)
-    return meant and not state.pool.available.any() and _is_work_for_workers(state)
+    return meant and not state.available_workers and _is_work_for_workers(state)
 
 
 def expert_wanted(state: CampaignState) -> int | None:
@@ -55,7 +53,7 @@ def _bids_expected(state: CampaignState, expire_hours: float) -> bool:
 
 def _is_work_for_workers(state: CampaignState) -> bool:
     agreed = state.controls.expert_tasks >= _expert_at_most(state)
-    return bool(state.undecided.any()) and state.standing.void_from is None and not agreed
+    return state.has_work_for_workers and not agreed
 
 
 def _expert_at_most(state: CampaignState) -> int:
@@ -66,7 +64,7 @@ def summarise(state: CampaignState, config: Config) -> Status:
     now = phase(state, config.expire_hours)
     wanted = expert_wanted(state) if now in (Phase.NO_WORKERS, Phase.EXPERT_LIMIT) else None
     alone = prices.expert_alone(state, config) if wanted or now == Phase.DONE else 0
-    unlabelled, qualities = state.job.count_rows(state.expert_labels == SKIPPED), class_qualities(state)
+    unlabelled, qualities = state.unlabelled, class_qualities(state)
     return Status(
         phase=now,
         assured=now == Phase.DONE and state.job.audited,
@@ -99,7 +97,7 @@ def summarise(state: CampaignState, config: Config) -> Status:
 def _forecast(state: CampaignState) -> tuple[float, float] | None:
     """The policy's latest, unless events have overtaken it. After the last strike the policy is not asked again."""
     forecast = state.forecast
-    if state.standing.void_from is not None:
+    if state.struck_out:
         left = int((~state.settled).sum())
         return (bill := money.to_float(state.spent + left * state.expert_price)), bill
     if forecast is None or state.spent > forecast.high:
@@ -108,18 +106,7 @@ def _forecast(state: CampaignState) -> tuple[float, float] | None:
 
 
 def _workers(state: CampaignState) -> list[WorkerStatus]:
-    rows, names = state.requests.rows, state.names()
-    given = rows.label >= SKIPPED
-    workers = rows.worker[given] % len(names)  # the expert comes last
-    answers = np.bincount(workers, minlength=len(names))
-    failed = state.failed_calls
-    costs = (
-        np.bincount(
-            np.append(workers, failed.worker % len(names)), np.append(rows.price[given], failed.price), len(names)
-        )
-        / money.UNIT
-    )
-    held = np.bincount(workers[rows.purpose[given] == Purpose.HELD], minlength=len(names))
+    names, (bought, held, costs) = state.names(), queries.usage_so_far(state)
     joined = [
         WorkerStatus(
             name=names[code],
@@ -127,7 +114,7 @@ def _workers(state: CampaignState) -> list[WorkerStatus]:
             expert=code == EXPERT,
             presence=state.presence(code).name.lower(),
             price=money.to_float(state.price(code)),
-            answers=int(answers[code] - held[code]),
+            answers=int(bought[code]),
             held=int(held[code]),
             waiting=len(state.waiting(code)),
             cost=float(costs[code]),

@@ -175,7 +175,7 @@ class OverviewService:
     def _teammate(self, expert: WorkerStatus, name: str) -> WorkerStatus:
         with self._campaign.reading() as state:
             done, waiting = state.answered(name), len(state.share(name))
-            cost = money.to_float(queries.cost_of(state, done))
+            cost = money.to_float(state.requests.cost(done))
         return replace(expert, name=name, answers=len(done), waiting=waiting, cost=cost)
 
 
