@@ -81,10 +81,11 @@ def label(
         step = "call again to go on" if folder else "pass answers=error.answers to go on"
         try:
             campaign.run()
-        except InputError:
-            raise
         except Exception as error:
-            bought = campaign.result().answers
+            result = campaign.result()
+            if isinstance(error, InputError) and (folder or not result.outcome.audit.round):  # nothing is lost
+                raise
+            bought = result.answers
             cause = str(error) if isinstance(error, LabelsureError) else f"The run failed with {error!r}."
             hint = f"The {len(bought):,} answers so far are kept: {step}."
             raise RunError(f"{cause} {hint}", bought) from error.__cause__ or error

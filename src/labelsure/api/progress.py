@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 from labelsure.live.state.status import Status
 
@@ -10,18 +11,24 @@ from labelsure.live.state.status import Status
 @contextmanager
 def showing_progress(wanted: bool | None) -> Iterator[Callable[[Status], None] | None]:
     """Yield what updates it. Unless told, it is shown only where somebody is watching."""
-    in_notebook = "ipykernel" in sys.modules
+    in_notebook = "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
     if not (sys.stderr.isatty() or in_notebook if wanted is None else wanted):
         yield None
+        return
+    if in_notebook:
+        shown = import_module("IPython.display").display({"text/plain": "Starting"}, raw=True, display_id=True)
+        yield lambda status: shown.update(_as_bundle(status), raw=True)
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    # A notebook takes a line that is rewritten as a terminal does, and then needs no widgets.
-    console = Console(
-        stderr=True, force_jupyter=False, force_terminal=in_notebook or None, width=110 if in_notebook else None
-    )
-    columns = BarColumn(20), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(*columns, console=console, refresh_per_second=2, redirect_stdout=False, redirect_stderr=False) as bar:
+    columns = BarColumn(12), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
         row = bar.add_task("Starting", total=None)
         yield lambda status: bar.update(row, total=status.tasks, completed=status.settled, description=status.progress)
+
+
+def _as_bundle(status: Status) -> dict[str, str]:
+    """Rich's own bar would need widgets, which many notebooks lack."""
+    bar = f'<progress value="{status.settled}" max="{status.tasks}"></progress>'
+    return {"text/plain": status.progress, "text/html": f"{bar} {status.progress}"}

@@ -214,8 +214,10 @@ class Engine:
             return
         if decision.outlook is not None:
             self._forecast(decision.outlook)
-        if decision.remark is not None and decision.remark != (self.state.remark or ""):
+        if decision.remark is not None and decision.remark != self.state.remark:
             self._record(events.Remarked(decision.remark))
+        if decision.warning != self.state.warning:
+            self._record(events.Warned(decision.warning))
         released = decision.release is not None and self._release(decision.release)
         if decision.asks:
             tasks, workers, _ = Batch.of(decision.asks)

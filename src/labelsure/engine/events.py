@@ -126,6 +126,13 @@ class Remarked:
     text: str
 
 
+@dataclass(frozen=True)
+class Warned:
+    """What the policy fears for the rest of the job. None takes it back."""
+
+    text: str | None
+
+
 Event: TypeAlias = (
     Joined
     | Priced
@@ -142,4 +149,5 @@ Event: TypeAlias = (
     | Released
     | Forecast
     | Remarked
+    | Warned
 )

@@ -58,7 +58,7 @@ class Outcome:
             state.spent,
             AuditSoFar.of(state),
             reason,
-            state.remark,
+            state.message,
         )
 
     @property

@@ -23,16 +23,12 @@ class Requests:
     def __init__(self) -> None:
         self._columns = [np.empty(0, kind) for kind in _TYPES]
         self._size = 0
+        self.rows = AnswerLog(*self._columns)  # a request's id is its row; valid until the next `append`
         self._keys: Ints = np.empty(0, np.int64)  # sorted; brought up to date only when someone searches
         self._ids: Ints = np.empty(0, np.int32)
 
     def __len__(self) -> int:
         return self._size
-
-    @property
-    def rows(self) -> AnswerLog:
-        """A request's id is its row. Valid until the next `append`."""
-        return AnswerLog(*(column[: self._size] for column in self._columns))
 
     def append(self, tasks: Ints, *others: ArrayLike) -> None:
         """Add rows, given as the fields of AnswerLog. A single value fills its column."""
@@ -43,7 +39,7 @@ class Requests:
                 grown[:start] = self._columns[i][:start]
                 self._columns[i] = grown
             self._columns[i][start:stop] = new
-        self._size = stop
+        self._size, self.rows = stop, AnswerLog(*(column[:stop] for column in self._columns))
 
     def task(self, ids: RequestIds) -> Any:
         return self.rows.task[ids]

@@ -72,6 +72,7 @@ class State:
         self.locked = 0  # the answers to requests with a lower id can no longer be corrected
         self.forecast: events.Forecast | None = None
         self.remark: str | None = None
+        self.warning: str | None = None
 
         self.touched: Flags = np.zeros(job.tasks, bool)
         self.undecided: Flags = np.ones(job.tasks, bool)
@@ -127,7 +128,9 @@ class State:
             case events.Forecast():
                 self.forecast = event
             case events.Remarked(text):
-                self.remark = text or None
+                self.remark = text
+            case events.Warned(warning):
+                self.warning = warning
 
     @property
     def standing(self) -> audit.Standing:
@@ -135,6 +138,11 @@ class State:
             return audit.Standing(0, len(self.releases), None)
         tasks = self.releases[self.audits]
         return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
+
+    @property
+    def message(self) -> str | None:
+        """What the policy has to say now."""
+        return self.warning if self.warning and not self.settled.all() else self.remark
 
     @property
     def struck_out(self) -> bool:

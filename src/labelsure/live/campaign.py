@@ -84,8 +84,11 @@ class LiveCampaign(CampaignCore):
     def save(self, settings: dict[str, Any]) -> None:
         """Write campaign.toml for a program, whole or not at all, so that the commands work on its folder."""
         draft = self.folder / f".{CONFIG}.new"
-        draft.write_text(_HEADING + tomli_w.dumps(settings), encoding="utf-8")
-        draft.replace(self.folder / CONFIG)
+        try:
+            draft.write_text(_HEADING + tomli_w.dumps(settings), encoding="utf-8")
+            draft.replace(self.folder / CONFIG)
+        except (OSError, TypeError) as error:  # TOML has no None, for one
+            raise InputError(f"Cannot write the arguments to {self.folder / CONFIG}: {error}.") from None
         self._config_time = self._saved_at()
 
     def pause(self, paused: bool = True) -> None:

@@ -52,7 +52,8 @@ class Decision:
     release: Release | None = None
     call: Call | None = None
     outlook: Outlook | None = None
-    remark: str | None = None  # a sentence for the user; the latest is shown with the result, and "" withdraws it
+    remark: str | None = None  # a sentence for the user; the latest is shown with the result
+    warning: str | None = None  # one that is shown only until the next decision, or until the job is done
 
 
 class Policy(ABC):

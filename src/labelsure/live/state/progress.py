@@ -82,7 +82,7 @@ def summarise(state: CampaignState, config: Config) -> Status:
         expert_wanted=wanted,
         expert_cost=None if wanted is None else money.to_float(alone * wanted // state.job.tasks),
         expert_alone=money.to_float(alone) if now == Phase.DONE else None,
-        remark=state.remark,
+        remark=state.message,
         warnings=list(filter(None, [unlabelled_tasks(unlabelled), poor_classes(state.job_spec.labels, qualities)])),
         commitment=state.commitment,
         workers=_workers(state),

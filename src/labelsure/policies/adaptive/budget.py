@@ -39,10 +39,10 @@ def much_repeated(view: View, audit_rate: float) -> Ints:
     return tasks[np.argsort(-view.weights[tasks], kind="stable")]
 
 
-def warning(view: View, low: float, high: float) -> str:
-    """`low` and `high` are what is likely still to be spent. If the budget allows that, any warning is withdrawn."""
+def warning(view: View, low: float, high: float) -> str | None:
+    """`low` and `high` are what is likely still to be spent."""
     if low <= view.budget_left:
-        return ""
+        return None
     spent = money.to_float(money.total(view.answers.price[view.answers.label >= SKIPPED]))
     bill = " to ".join(money.show(spent + amount) for amount in sorted({low, high}))
     return (

@@ -36,7 +36,7 @@ class Adaptive(Policy):
     def decide(self, view: View) -> Decision:
         if not can_gain(view, self.settings):
             bill = view.expert_price * int(view.undecided.sum())
-            return Decision(remark=budget.warning(view, bill, bill))
+            return Decision(warning=budget.warning(view, bill, bill))
         if self._knowledge is None or not self._knowledge.is_about(view):
             self._knowledge = Knowledge(view, self.settings)
         if not view.round and (asks := pilot(view, self._knowledge.shuffled, self.settings, _rng(view))):
@@ -49,8 +49,8 @@ class Adaptive(Policy):
             if (view.available & (call.prices < view.prices)).any():
                 return Decision(call=call)  # no use in planning at prices that are about to change
         outlook = decider.outlook
-        remark = budget.warning(view, outlook.low, outlook.high)
-        return replace(_next_step(decider, schedule), call=call, outlook=outlook, remark=remark)
+        warning = budget.warning(view, outlook.low, outlook.high)
+        return replace(_next_step(decider, schedule), call=call, outlook=outlook, warning=warning)
 
 
 def _next_step(decider: Decider, schedule: Schedule) -> Decision:

@@ -32,6 +32,7 @@ TAGS: dict[str, type[Record]] = {
     "Released": engine.Released,
     "Forecast": engine.Forecast,
     "Remarked": engine.Remarked,
+    "Warned": engine.Warned,
     "Appointed": records.Appointed,
     "Enrolled": records.Enrolled,
     "Credited": records.Credited,
