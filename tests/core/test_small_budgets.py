@@ -75,8 +75,7 @@ def test_a_hopeless_budget_is_named_early_and_can_be_raised_at_little_cost(accur
         campaign.set_budget(None)
         result = job.finish(campaign)
         assert result.assured
-        # After the last strike the router is not asked again, so it cannot withdraw its remark.
-        assert result.remark is None or result.outcome.struck.sum() == result.outcome.plan.strikes
+        assert result.remark is None
         bills.append(result.cost)
     assert np.mean(bills) < 1.15 * usual_bill(accuracies)
 

@@ -159,7 +159,7 @@ def test_the_expert_confirms_a_skip_and_can_undo_the_last_answer_of_the_job(serv
 
 
 def test_a_program_can_correct_an_answer_until_it_is_used(serve):
-    requester = serve(router=Dealer, workers=[person("ana"), person("bo")])
+    requester = serve(router=Dealer, workers=[person("ana"), person("bo", 0.04)])  # so Ana is passed none of Bo's tasks
     ana, bo = (requester.new("link", name=name) for name in ("ana", "bo"))
     assert ana.send("undo", {}).status_code == 400
     send(ana, task := ana.task())

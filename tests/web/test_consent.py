@@ -37,7 +37,7 @@ def test_revoking_the_last_workers_releases_nothing(serve, budget):
     requester = serve(expert=simulated("lead", 0.5), budget=budget)
     for worker in hire(requester, ana=0.02, bo=0.02):
         worker.task()
-        worker.answer(10)
+        worker.answer(3)  # so the pilot stays open
     for name in "ana", "bo":
         requester.post("revoke", name=name)
     status = held_back(requester, "expert-limit")
@@ -58,7 +58,7 @@ def test_revoking_the_only_participant_waits_for_the_open_places(serve):
     requester = serve(expert=simulated("lead", 0.5), budget=600)
     invitation = requester.new("open-invitation", price=0.02, places=2, answers_each=500)
     (first := invitation.new("join", participant=prolific_id(1))).task()
-    first.answer(10)
+    first.answer(3)
     requester.post("revoke", name=f"crowd-{prolific_id(1)}")
     assert held_back(requester, "no-workers")["max_strikes"] is None
     assert invitation.new("join", participant=prolific_id(2)).task()
