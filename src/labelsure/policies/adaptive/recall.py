@@ -39,6 +39,8 @@ class RecallGuard:
         sizes, loss = found + missed, settings.recall_margin * (1 - view.target.class_floor)
         missed = missed + prior * _spread_over_others(scales.reshape(-1, view.labels)[DISPUTED])
         large = sizes * view.tasks >= settings.smallest_class * len(sample)
+        if model.index.folded:  # among so many classes, some have a miss or two by chance
+            large &= np.bincount(errors.classes, errors.weights, view.labels) >= settings.misses_among_many
         watched = np.flatnonzero((missed > settings.watch_above * loss * sizes) & large)
         watched = watched[np.argsort(-missed[watched] / sizes[watched])[: settings.max_watched]]
 

@@ -102,6 +102,7 @@ class RouterSettings(ModelSettings):
     recall_tasks: Count = 20_000  # the size of the sample of answered tasks
     recall_checked: Count = 4000  # how many of the expert's latest labels are used
     watch_above: Positive = 0.3  # a class is watched if its expected loss is above this share of the aim
+    misses_among_many: Positive = 2.5  # with dozens of classes, one is watched only after so many found misses
     max_watched: Count = 64  # classes
     smallest_class: Count = 35  # rows; the aim is for classes of 50, but sizes are only estimated
     recall_weight: Positive = 0.5  # on the risks being right and errors hitting classes by their size, in errors
