@@ -36,6 +36,10 @@ def cases(quick):
         time=12,
         aim="100,000 tasks a second, under 1 GB",
     )
+    for name, rows, folder in ("frame", 10 * tasks, None), ("folder", 10 * tasks, "job"):
+        yield Case(
+            f"label/{name}", partial(labelling_a_frame, rows, folder), partial(labelling, rows, 12), "a list of ids"
+        )
     workers = tasks // 100
     yield Case(
         "label/sparse-workers",
@@ -64,6 +68,25 @@ def cases(quick):
 def labelling(*size):
     warm_up()
     return _job(*size)
+
+
+def labelling_a_frame(rows, folder):
+    truth, prices, answer = _crowd(rows, 12, np.random.default_rng(0))
+    frame = pl.DataFrame({"text": [f"This is the text of the message number {row}." for row in range(rows)]})
+
+    def by_id(function):
+        return lambda tasks: function([task["task"] for task in tasks])
+
+    pool = [Worker(f"w{code}", price, by_id(partial(answer, code))) for code, price in enumerate(prices)]
+    job = {"labels": range(CLASSES), "workers": pool, "expert": Worker("expert", EXPERT_PRICE, by_id(truth.take))}
+    warm_up()
+
+    def work():
+        start = time.perf_counter()
+        delivered = label(frame, question="Which kind? {text}", **job, folder=folder, seed=0).frame
+        return {"rows a second": len(delivered) / (time.perf_counter() - start)}
+
+    return work
 
 
 def warm_up():
