@@ -106,3 +106,15 @@ def test_progress_shows_the_spend_only_where_it_is_wanted(capsys, progress):
     expert = Worker("lead", 1.5, lambda tasks: [0] * len(tasks))
     labelsure.label(range(20), labels=[0, 1], workers=[], expert=expert, progress=progress)
     assert ("20 of 20 tasks settled. Spent 30.00" in capsys.readouterr().err) == bool(progress)
+
+
+@pytest.mark.parametrize("labels", [{"spam": 0, "ham": 1}, dict.fromkeys(["spam", "ham"])])
+def test_a_dict_of_labels_need_not_hold_descriptions(labels):
+    assert answers(lambda tasks: ["ham", "spam"], labels) == [("ham", None), ("spam", None)]
+
+
+def test_an_llm_can_join_in_mid_job(models):
+    campaign = labelsure.Campaign([f"message {i}" for i in range(500)], **models | {"workers": []})
+    campaign.add_worker(*models["workers"])
+    campaign.run()
+    assert campaign.result().workers["small"].answers > 400

@@ -78,24 +78,24 @@ class Campaign:
         folder: str | PathLike[str] | None = None,
         progress: bool | None = None,
     ) -> None:
-        if not isinstance(expert, Worker | LLM) or (
-            isinstance(expert, Worker) and (expert.bid, expert.tasks is None) != (None, True)
+        if not (
+            isinstance(expert, LLM) or (isinstance(expert, Worker) and expert.bid is None and expert.tasks is None)
         ):
             raise InputError(
                 "The expert must be an LLM, or a Worker with a price who can take every task: no bid= or tasks=."
             )
         self._folder = None if folder is None else Path(folder).expanduser()
         self._progress, self._handed_out = progress, 0
-        self._labels, chosen, target = (
-            Labels(as_list(labels, "labels")),
+        self._labels = Labels(as_list(labels, "labels"))
+        chosen, target, texts = (
             make_policy(policy),
             Target.of(max_error, confidence),
+            list(map(str, self._labels.names)),
         )
+        meanings = list(labels.values()) if isinstance(labels, Mapping) else [None]
         keys = {
             "question": question,
-            "labels": {str(label): text for label, text in labels.items()}
-            if isinstance(labels, Mapping)
-            else list(map(str, self._labels.names)),
+            "labels": dict(zip(texts, meanings, strict=True)) if all(isinstance(m, str) for m in meanings) else texts,
             "image": image,
             "max_error": target.max_error,
             "confidence": target.confidence,
@@ -201,12 +201,13 @@ class Campaign:
         with self._core.writing() as change:
             self._description.add(worker, change.state.members)
             try:
-                private, config = self._private(worker), self._description.config()
+                private, config = self._private(worker), self._description.config(only=worker)
             except InputError:
                 del self._description.workers[worker.name]
                 raise
-            roster.enrol(change, config, config.workers[-1], private)
-            self._core.storage.config = config
+            [spec] = config.workers
+            roster.enrol(change, config, spec, private)
+            self._core.storage.config = config.model_copy(update={"workers": [*self._core.config.workers, spec]})
         self._save()
 
     def withdraw(self, worker: str) -> None:

@@ -34,9 +34,10 @@ class Description:
             raise InputError(f"{name!r} bids, so pass ceiling=, the most that you would pay for an answer.")
         self.workers[name] = worker
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, only: Worker | LLM | None = None) -> dict[str, Any]:
         """In a folder, the keys that a call has no argument for stay as they were written."""
-        folder, (expert, *workers) = self.folder, map(section_of, self.workers.values())
+        folder, everyone = self.folder, iter(self.workers.values())
+        expert, workers = section_of(next(everyone)), list(map(section_of, [only] if only else everyone))
         saved = read_settings(folder) if folder and (folder / CONFIG).exists() else {}
         if "tasks" in saved:
             raise InputError(
@@ -46,6 +47,7 @@ class Description:
         settings = saved | self.keys | {"question": question, "expert": expert, "workers": workers}
         return {key: value for key, value in settings.items() if value is not None}
 
-    def config(self, **unsaved: Any) -> Config:
+    def config(self, only: Worker | LLM | None = None, **unsaved: Any) -> Config:
+        """With `only`, the other workers are left out, so that adding one takes no longer for being among many."""
         with explaining("The arguments need mending"):
-            return Config.model_validate(self.settings() | unsaved, context=None if self.folder else IN_MEMORY)
+            return Config.model_validate(self.settings(only) | unsaved, context=None if self.folder else IN_MEMORY)
