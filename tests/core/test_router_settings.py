@@ -62,4 +62,6 @@ def test_every_setting_is_used():
         blind = np.where(job.rng.random(3000) < 0.7, 0, job.truth)
         workers = [job.reading(f"bidder{i}", blind, bid=0.001, tasks=range(i, 3000), **terms) for i in (1, 2, 3)]
         job.label(workers, ceiling=0.02, budget=budget, policy=Adaptive(settings))
+    many_classes = Job(3000, labels=77)
+    many_classes.label(many_classes.workers(0.9, 0.9), policy=Adaptive(settings))
     assert {field.name for field in fields(RouterSettings)} - used == set()
