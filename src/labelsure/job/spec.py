@@ -99,7 +99,7 @@ class JobSpec:
     def image_source(self, task: int, folder: Path) -> str | Path | None:
         """The task's image: its URL, or a file that lies within the campaign's folder."""
         value = self.columns[self.image][task] if self.image else ""
-        if not value or value.startswith(("http://", "https://")):
+        if not value or is_url(value):
             return value or None
         path = (folder / value).resolve()
         if not path.is_relative_to(folder.resolve()) or not path.is_file():
@@ -145,3 +145,8 @@ class JobSpec:
 def _contents(nested: str) -> str:
     """The letters and digits of a nested value, whichever way it is quoted and escaped."""
     return re.sub(r"\\[nrt]|\W|null|none|nan", "", nested.casefold())
+
+
+def is_url(image: str) -> bool:
+    """Any other image is a path within the campaign's folder."""
+    return image.startswith(("http://", "https://"))

@@ -40,11 +40,12 @@ class Target:
         """How many labels may be wrong. Exact, since 0.29 * 100 is 28.99... in floats."""
         return int(Fraction(str(self.max_error)) * tasks)
 
-    def promise(self, tasks: int) -> str:
-        return (
+    def promise(self, tasks: int, unlabelled: int = 0) -> str:
+        bound = (
             f"With {percent(self.confidence)} confidence, at most {self.allowed(tasks):,} of the {tasks:,} labels "
             f"({percent(self.max_error)}) differ from what the expert would have said."
         )
+        return f"{bound} {unlabelled_tasks(unlabelled)}" if unlabelled else bound
 
 
 def unlabelled_tasks(count: int) -> str | None:

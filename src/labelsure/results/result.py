@@ -17,7 +17,6 @@ from labelsure.errors import InputError
 from labelsure.job import money
 from labelsure.job.ids import Ids
 from labelsure.job.spec import JobSpec
-from labelsure.job.target import unlabelled_tasks
 from labelsure.job.worker import Answer
 from labelsure.results.continuation import Continuation, ExpertAnswer
 from labelsure.results.frames import with_columns
@@ -140,7 +139,7 @@ class Result:
         if not self.assured:
             return f"Not assured. {self.reason}"
         job = self.outcome.job
-        return " ".join(filter(None, [job.target.promise(job.rows), unlabelled_tasks(self.unlabelled)]))
+        return job.target.promise(job.rows, self.unlabelled)
 
     @property
     def unlabelled(self) -> int:

@@ -100,9 +100,8 @@ class Runner:
             return True
         self._looked_at = time.monotonic()
         self._reload()
-        if not any(
-            poller.fetching for poller in self._pollers
-        ):  # nobody's requests may expire while their answers are being fetched
+        # Nobody's requests may expire while their answers are being fetched.
+        if not any(poller.fetching for poller in self._pollers):
             self._campaign.advance()  # its own transaction, so that no answer waits on the policy
         polling = self._tend_pollers()
         self._exchange(lease, [], tidy=True)
@@ -113,12 +112,15 @@ class Runner:
 
     def _call_inline(self) -> None:
         """Until there is something else to record, or it is time to look round."""
-        in_flight = {request for call in self._flying for request in call.requests}
+        in_flight = self._in_flight()
         while self._inline and not self._stopping.is_set():
             if error := self._inline.call_next(in_flight):
                 self._fail(error)
             if not self._finished.empty() or time.monotonic() > self._looked_at + 1:
                 return
+
+    def _in_flight(self) -> set[int]:
+        return {request for call in self._flying for request in call.requests}
 
     def _tend_pollers(self) -> bool:
         polling = [poller.tend() for poller in self._pollers]
@@ -158,10 +160,10 @@ class Runner:
             if tidy:
                 charge_lost(change, lease.clear_dead())
             others = lease.others()
-            calls = self._dispatch(change, others.union(*(call.requests for call in self._flying)))
+            calls = self._dispatch(change, others | self._in_flight())
             for dispatcher in self._dispatchers if tidy or not self._flying else ():
                 dispatcher.flush(change)
-            lease.claim({request for call in self._flying for request in call.requests})
+            lease.claim(self._in_flight())
             self._phase = progress.phase(change.state, self._campaign.config.expire_hours)
             self._busy = bool(others) or self._phase == Phase.READY
         for call in calls:

@@ -9,7 +9,6 @@ from functools import cached_property
 from labelsure.engine import queries
 from labelsure.job import money
 from labelsure.job.names import Service
-from labelsure.job.target import unlabelled_tasks
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.control import roster
 from labelsure.live.people import payouts
@@ -115,9 +114,7 @@ class OverviewService:
         campaign, keys, rated = self._campaign, self._keys, self.estimates().rated
         with campaign.reading() as state:
             status, team = campaign.status(), state.expert.team
-            promise = " ".join(
-                filter(None, [state.job_spec.target.promise(status.tasks), unlabelled_tasks(status.unlabelled)])
-            )
+            promise = state.job_spec.target.promise(status.tasks, status.unlabelled)
             workers = status.workers
             if team != [state.expert.name]:
                 workers = [*(self._teammate(workers[0], name) for name in team), *workers[1:]]

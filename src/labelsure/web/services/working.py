@@ -9,7 +9,7 @@ from typing import NamedTuple
 from labelsure.codes import EXPERT, Presence
 from labelsure.errors import InputError
 from labelsure.job import money
-from labelsure.job.spec import JobSpec
+from labelsure.job.spec import JobSpec, is_url
 from labelsure.live.campaign import LiveCampaign
 from labelsure.live.control import roster
 from labelsure.live.people import payouts
@@ -193,7 +193,7 @@ class WorkService:
 
 def _task(job_spec: JobSpec, assignment: Assignment) -> Task:
     task, question, image, price = assignment
-    if image and not image.startswith(("http://", "https://")):
+    if image and not is_url(image):
         image = f"image/{task}"  # a file's name could give its label away
     return Task(task, question, image, job_spec.labels, price)
 
