@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from labelsure.api.content import read_embeddings, read_texts
 from labelsure.api.description import Description
 from labelsure.api.holding import read_held
 from labelsure.api.opening import open_campaign
@@ -28,6 +29,7 @@ from labelsure.job.labels import Labels
 from labelsure.job.replies import Replies, as_list, as_replies, check_count
 from labelsure.job.target import Target
 from labelsure.job.worker import Request, Worker
+from labelsure.live.config.content import choose_content
 from labelsure.live.config.settings import Config
 from labelsure.live.control import roster
 from labelsure.live.control.answers import record_answers
@@ -60,10 +62,12 @@ class Campaign:
         tasks: Any,
         *,
         labels: Iterable[Hashable] | Mapping[Hashable, str],
-        workers: Iterable[Worker | LLM],
+        workers: Iterable[Worker | LLM] = (),
         expert: Worker | LLM,
         question: str | None = None,
         image: str | None = None,
+        texts: Any = None,
+        embeddings: Any = None,
         task_column: str | None = None,
         encoding: str | None = None,
         merge_duplicates: bool = True,
@@ -87,7 +91,7 @@ class Campaign:
         self._folder = None if folder is None else Path(folder).expanduser()
         self._progress, self._handed_out = progress, 0
         self._labels = Labels(as_list(labels, "labels"))
-        chosen, target, texts = (
+        chosen, target, names = (
             make_policy(policy),
             Target.of(max_error, confidence),
             list(map(str, self._labels.names)),
@@ -95,7 +99,7 @@ class Campaign:
         meanings = list(labels.values()) if isinstance(labels, Mapping) else [None]
         keys = {
             "question": question,
-            "labels": dict(zip(texts, meanings, strict=True)) if all(isinstance(m, str) for m in meanings) else texts,
+            "labels": dict(zip(names, meanings, strict=True)) if all(isinstance(m, str) for m in meanings) else names,
             "image": image,
             "max_error": target.max_error,
             "confidence": target.confidence,
@@ -114,7 +118,7 @@ class Campaign:
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
         self._core = open_campaign(config, chosen, self._folder, self._resources)
-        self._begin(config, answers, seed)
+        self._begin(config, answers, seed, texts, embeddings)
         self._save()
 
     def ask(self) -> list[Request]:
@@ -245,18 +249,19 @@ class Campaign:
         if self._folder:
             self._core.save(self._description.settings())
 
-    def _begin(self, config: Config, answers: Any, seed: int | None) -> None:
+    def _begin(self, config: Config, answers: Any, seed: int | None, texts: Any, embeddings: Any) -> None:
         if begun := self._core.storage.job_spec:
             self._rows = self._rows.in_order_of(begun)
             self._labels = Labels(sorted(self._labels.names, key=lambda label: begun.labels.index(str(label))))
         ids, job_spec, expert = self._rows.ids, self._rows.job_spec, config.expert.name
+        content = choose_content(job_spec, read_texts(texts, self._rows), read_embeddings(embeddings, self._rows))
         held, earlier = read_held(answers, ids, self._labels, expert)
         audits = filter(None, (run.audit_for(job_spec, ids, self._labels, expert) for run in earlier))
         audit = max(audits, key=lambda audit: len(audit.tasks), default=None)
         # A new audit of answers that are held must not meet the coins of the run that bought them, even under its seed.
         secret = audit.secret if audit else new_secret(None if seed is None else f"{seed} {len(held.tasks)}")
         name_to_private = {name: self._private(worker) for name, worker in self._description.workers.items()}
-        self._core.follow(config, job_spec, secret, [held] * bool(len(held.tasks)), name_to_private)
+        self._core.follow(config, job_spec, content, secret, [held] * bool(len(held.tasks)), name_to_private)
         with self._core.writing() as change:
             if audit:
                 change.engine.resume(audit)

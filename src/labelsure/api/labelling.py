@@ -18,10 +18,12 @@ def label(
     tasks: Any,
     *,
     labels: Iterable[Hashable] | Mapping[Hashable, str],
-    workers: Iterable[Worker | LLM],
+    workers: Iterable[Worker | LLM] = (),
     expert: Worker | LLM,
     question: str | None = None,
     image: str | None = None,
+    texts: Any = None,
+    embeddings: Any = None,
     task_column: str | None = None,
     encoding: str | None = None,
     merge_duplicates: bool = True,
@@ -51,10 +53,14 @@ def label(
     Args:
         tasks: A pandas or Polars frame, records or a table's path; or a list or a column of ids or texts.
         labels: The classes, or a dict from each to its description.
-        workers: Those who may be asked.
+        workers: Those who may be asked. With none, labelsure learns from the texts and the expert alone.
         expert: The one whose answer counts as right.
         question: What LLMs and people are shown, with `{column}` for a task's value. A table needs one.
         image: A column of image URLs, or of files within `folder`.
+        texts: One text for each task, or a column's name, to learn from. By default they are a table's shown columns,
+            or the tasks if those are prose. False turns that off.
+        embeddings: One vector for each task, a column's name or a .npy file; or the name or folder of a model that
+            makes them on this machine (the extra `embed`).
         task_column: A table's column of ids. Without it: one with a usual name, else the index or the row number.
         encoding: Of a tasks file that is not in UTF-8.
         merge_duplicates: Whether a table's rows that are shown alike are asked about once, and get one label.

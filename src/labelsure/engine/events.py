@@ -104,10 +104,11 @@ class Planned:
 
 @dataclass(frozen=True)
 class Released:
-    """These labels are frozen, and take the next release positions."""
+    """These labels are frozen, and take the next release positions. `risks` are the policy's, if it gave any."""
 
     tasks: Ints
     labels: Ints
+    risks: Floats | None = None
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ def check_release(state: State, release: Release) -> None:
     _require(len(tasks) == len(labels), "released tasks and labels of different lengths")
     _require(_within(tasks, state.job.tasks) and _within(labels, state.job.labels), "released an unknown task or label")
     _require(state.undecided[tasks].all() and _distinct(tasks), "released a task that was already decided")
+    if (risks := release.risks) is not None:
+        _require(len(risks) == len(tasks) and ((risks >= 0) & (risks <= 1)).all(), "gave risks that are not chances")
     _require(release.strikes is None or release.strikes >= 1, "chose fewer than one strike")
 
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelsure.arrays import Flags, Ints
+from labelsure.arrays import Flags, Floats, Ints
 from labelsure.assurance import audit
 from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Purpose, Settled
 from labelsure.engine import events
 from labelsure.engine.pool import Pool
 from labelsure.engine.requests import Requests, span
 from labelsure.job import money
+from labelsure.job.content import Content
 from labelsure.job.target import Target
 from labelsure.policies.view import AnswerLog
 
@@ -28,6 +29,7 @@ class Job:
     slow_expert: bool = False
     audited: bool = True
     weights: Ints | None = field(default=None, compare=False)  # per task: its identical rows; None if each has one
+    content: Content | None = field(default=None, compare=False)  # no part of the promise, so it may be replaced
 
     @cached_property
     def rows(self) -> int:
@@ -50,11 +52,13 @@ class AuditSoFar(NamedTuple):
     round: int
     tasks: Ints  # in the order of release
     labels: Ints
+    risks: Floats
     audits: Ints  # positions among those
 
     @classmethod
     def of(cls, state: "State") -> "AuditSoFar":
-        return cls(state.secret, state.plan, state.round, state.releases, state.frozen[state.releases], state.audits)
+        tasks = state.releases
+        return cls(state.secret, state.plan, state.round, tasks, state.frozen[tasks], state.risks[tasks], state.audits)
 
 
 class State:
@@ -78,6 +82,7 @@ class State:
         self.undecided: Flags = np.ones(job.tasks, bool)
         self.expert_labels: Ints = np.full(job.tasks, UNASKED, np.int32)
         self.frozen: Ints = np.full(job.tasks, UNASKED, np.int32)  # per task: the label it was released with
+        self.risks: Floats = np.full(job.tasks, np.nan, np.float32)  # and its chance of being wrong, by the policy
 
         self.plan: audit.Plan | None = None
         self.releases: Ints = np.empty(0, np.int32)  # tasks, in the order of release
@@ -123,8 +128,9 @@ class State:
                 self._close(ids, np.full(len(ids), WITHDRAWN))
             case events.Planned(strikes, rate):
                 self.plan = audit.Plan(strikes, rate)
-            case events.Released(tasks, labels):
+            case events.Released(tasks, labels, risks):
                 self._release(tasks, labels)
+                self.risks[tasks] = np.nan if risks is None else risks
             case events.Forecast():
                 self.forecast = event
             case events.Remarked(text):

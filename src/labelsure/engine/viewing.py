@@ -15,6 +15,7 @@ def view_of(state: State, wage_floor: int, budget_left: int | None) -> View:
         tasks=job.tasks,
         labels=job.labels,
         weights=None if job.weights is None else read_only(job.weights),
+        content=job.content,
         target=job.target,
         allowed=job.allowed,
         seed=int.from_bytes(hashlib.sha256(b"policy" + state.secret).digest()[:8], "big"),

@@ -20,7 +20,12 @@ class Ids:
         """Each task goes by the id of its first row."""
         if self.row_tasks is None:
             return self.rows
-        return list(map(self.rows.__getitem__, np.unique(self.row_tasks, return_index=True)[1].tolist()))
+        return list(map(self.rows.__getitem__, self.first_rows.tolist()))
+
+    @property
+    def first_rows(self) -> Ints:
+        """The place of each task's first row."""
+        return np.arange(len(self.rows)) if self.row_tasks is None else np.unique(self.row_tasks, return_index=True)[1]
 
     @cached_property
     def weights(self) -> Ints | None:

@@ -12,6 +12,7 @@ from labelsure import tables
 from labelsure.engine import new_secret
 from labelsure.errors import InputError
 from labelsure.job import money
+from labelsure.live.config.content import choose_content
 from labelsure.live.config.folder import CONFIG, LEDGER, LINK
 from labelsure.live.config.settings import Config
 from labelsure.live.config.tasks_file import read_rows, settle_job_spec
@@ -138,7 +139,7 @@ class LiveCampaign(CampaignCore):
         job_spec, notes = settle_job_spec(self.folder, config, self.storage.job_spec)
         self.notes += [note for note in notes if note not in self.notes]
         held = [read_held_file(self.folder, config, file, job_spec) for file in config.held]
-        self.follow(config, job_spec, new_secret(), held, {})
+        self.follow(config, job_spec, choose_content(job_spec, None, None), new_secret(), held, {})
 
     def _column(self, name: str) -> list[str] | None:
         with self.reading() as state:

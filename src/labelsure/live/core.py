@@ -10,6 +10,7 @@ from typing import Any
 from labelsure.codes import Presence
 from labelsure.engine import Outcome, Stop
 from labelsure.job import money
+from labelsure.job.content import Content
 from labelsure.job.spec import JobSpec
 from labelsure.live.config.settings import Config
 from labelsure.live.control import consent, roster
@@ -46,6 +47,7 @@ class CampaignCore:
         self,
         config: Config,
         job_spec: JobSpec,
+        content: Content | None,
         secret: bytes,
         held: Iterable[HeldAnswers],
         name_to_private: Mapping[str, roster.Private],
@@ -62,7 +64,7 @@ class CampaignCore:
             for answers in held:
                 self.notes += answers.add(change)
             self.set_budget(config.budget)
-            self.storage.config = config
+            self.storage.config, self.storage.content = config, content
 
     def reload(self) -> None:
         """Follow the settings again, if they can change while it runs."""

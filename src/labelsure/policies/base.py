@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from labelsure.arrays import Ints
+from labelsure.arrays import Floats, Ints
 from labelsure.auctions.calls import Call
 from labelsure.codes import EXPERT, Purpose
 from labelsure.policies.view import View
@@ -31,6 +31,7 @@ class Release(NamedTuple):
     tasks: Ints
     labels: Ints
     strikes: int | None = None
+    risks: Floats | None = None  # the chance that each label is wrong, for the estimates in the result
 
 
 class Outlook(NamedTuple):
@@ -65,6 +66,7 @@ class Policy(ABC):
 
     name: ClassVar[str]
     promises: ClassVar[bool] = True  # False: releases skip the audit, and the result is never assured
+    reads_content: ClassVar[bool] = False  # True: `view.content` is made ready before the ledger is locked
 
     def check(self, view: View) -> None:  # noqa: B027 - most policies take any job
         """Raise InputError, before anything is bought, if this policy cannot do the job."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.assurance.audit import Plan
+from labelsure.job.content import Content
 from labelsure.job.target import Target
 
 
@@ -58,6 +59,7 @@ class View:
     tasks: int
     labels: int
     weights: Ints | None  # per task: the identical rows that it stands for; None if each has one
+    content: Content | None  # None if there is nothing to learn from
     target: Target
     allowed: int  # wrong rows
     seed: int  # the same for the whole campaign, so a restarted policy can shuffle the tasks as before

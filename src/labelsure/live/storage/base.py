@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from labelsure.engine import Engine
+from labelsure.job.content import Content
 from labelsure.job.spec import JobSpec
 from labelsure.live.config.settings import Config
 from labelsure.live.state import prices
@@ -62,6 +63,7 @@ class Storage(ABC):
     def __init__(self, config: Config, policy: Policy | None = None) -> None:
         """Without `policy`, it is the one that the config names."""
         self.config, self.policy = config, policy
+        self.content: Content | None = None
 
     @property
     @abstractmethod
@@ -91,3 +93,5 @@ class Storage(ABC):
 
     def _set_limits(self, state: CampaignState, engine: Engine) -> None:
         engine.budget, engine.auction.wage_floor = state.controls.budget, self.config.wage_floor
+        if state.job.content is not self.content:
+            state.job = replace(state.job, content=self.content)

@@ -1,0 +1,40 @@
+"""Telling text from ids. An id says nothing about its task, though it may give away how a file was sorted."""
+
+import random
+import re
+from collections.abc import Sequence
+
+_SAMPLE = 500  # values of a column
+_START = 300  # characters of a value
+
+_URL = re.compile(r"\b(?:[a-z][a-z0-9]*://|www\.|data:\w+/)[!-~]*", re.IGNORECASE)
+_FILE = re.compile(r"\.(?!com$|org$|net$)[a-z][a-z0-9]{1,3}$", re.IGNORECASE)
+# In Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese, which have no spaces, two characters count as a word.
+_UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{1,2}")
+_CODE = re.compile(r"[\d_/\\]|\w[-.:@|]\w")
+_LETTER = re.compile(r"[a-zA-Z]|[^\0-\x7f]")
+
+
+def is_prose(values: Sequence[object]) -> bool:
+    """Whether many of the values are words, and not the same words round a number.
+
+    >>> is_prose(["see you at 5", "win a prize"]), is_prose(["明天见", "恭喜您中奖了"])
+    (True, True)
+    >>> is_prose(["t0001", "t0002"]), is_prose(["row number 1", "row number 2"]), is_prose(["my cat.jpg", "a dog.jpg"])
+    (False, False, False)
+    """
+    filled = list(filter(None, values))
+    sample = random.Random(0).sample(filled, min(len(filled), _SAMPLE))
+    worded = [words for value in sample if (words := _words(str(value).strip()))]
+    return 3 * len(worded) > len(sample) and len(set(worded)) > 1
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """None of them, if the text is an id."""
+    text = _URL.sub(" ", text if len(text) <= 2 * _START else f"{text[:_START]} {text[-_START:]} .")
+    if _FILE.search(text):
+        return ()
+    tokens = _UNSPACED.sub(r" \g<0> ", text).split()
+    plain = [token for token in tokens if not _CODE.search(token)]
+    words, codes = tuple(filter(_LETTER.search, plain)), len(tokens) - len(plain)
+    return words if len(words) > min(codes, 2) else ()
