@@ -1,4 +1,7 @@
-"""Time each case beside its peer, as a Markdown table. `bill FOLDER` compares bills; `tune FOLDER` tunes the router."""
+"""Time each case beside its peer, as a Markdown table.
+
+`bill FOLDER` compares bills, `text-bill FOLDER` does so on cases with text, and `tune FOLDER` tunes the router.
+"""
 
 import argparse
 import pkgutil
@@ -14,7 +17,11 @@ from benchmarks import Case
 from benchmarks.markdown import print_header, print_row
 from benchmarks.measure import Measurement, measure
 
-_COMMANDS = {"bill": "benchmarks.bill.table", "tune": "benchmarks.bill.tuning"}
+_COMMANDS = {
+    "bill": "benchmarks.bill.table",
+    "text-bill": "benchmarks.bill.text_table",
+    "tune": "benchmarks.bill.tuning",
+}
 
 
 def main() -> int:

@@ -31,7 +31,7 @@ def ours(folder, name):
     job = Job.read(folder, name)
     figures = {"tasks": len(job.truth), "workers": len(job.replies)}
     warm_up()
-    return lambda: figures | {"cost": job.run_labelsure(0)[0]}
+    return lambda: figures | {"cost": job.run_labelsure(1).cost}
 
 
 def peer(folder, name):

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from BARGAIN import BARGAIN_A, Oracle, Proxy
 from scipy.stats import binom
 
 RISK = 0.05
@@ -25,28 +24,9 @@ def _pac(draws, right, max_error, rng):
 
 
 def _bargain(right, max_error, rng):
-    seed = int(rng.integers(2**32))
-    cascade = BARGAIN_A(_Guesses(), _Expert(right), target=1 - max_error, delta=RISK, verbose=False, seed=seed)
-    with np.errstate(all="ignore"):
-        return sum(cascade.process(np.arange(len(right)), return_oracle_usage=True)[1])
+    from benchmarks.bill.bargain import asked
 
-
-# These two answer in bulk. The package's own would start threads for each batch, which only makes it slower.
-class _Guesses(Proxy):
-    def get_preds_and_scores(self, tasks, records):
-        return np.ones(len(tasks), bool), -np.asarray(tasks, float)
-
-
-class _Expert(Oracle):
-    def __init__(self, right):
-        super().__init__()
-        self.right = right
-
-    def is_answer_correct(self, tasks, records, guesses):
-        return self.right[tasks]
-
-    def get_pred(self, records, tasks=None):
-        return self.right[tasks]
+    return asked(right, max_error, RISK, int(rng.integers(2**32)))
 
 
 CERTIFIERS = {"bargain": _bargain, **{f"pac{draws}": partial(_pac, draws) for draws in (100, 200, 500, 1000, 3000)}}

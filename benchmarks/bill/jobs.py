@@ -1,19 +1,29 @@
 """A folder of recorded jobs, in the form that docs/data.md describes."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
 from labelsure import Worker, label, tables
 from labelsure.codes import SKIPPED
-from labelsure.policies import Policy
 
 
 def job_names(folder: Path) -> list[str]:
     return list(_settings(folder))
+
+
+class Runs(NamedTuple):
+    """labelsure's runs of one job. Costs are shares of the expert's."""
+
+    cost: float
+    worst: float
+    broken: int  # promises
+    count: int
 
 
 @dataclass(frozen=True)
@@ -27,8 +37,12 @@ class Job:
     @classmethod
     def read(cls, folder: Path, name: str) -> "Job":
         settings, own = _settings(folder)[name], folder / name
-        recorded = tables.read_answers(own / "answers.csv.gz"), tables.read_truth(own / "truth.csv.gz")
-        answers, truth = tables.with_truth(*recorded)
+        answers = tables.read_answers(own / "answers.csv.gz", allow_empty=True)
+        expert = tables.read_truth(own / "truth.csv.gz")
+        if len(answers):
+            answers, truth = tables.with_truth(answers, expert)
+        else:
+            answers, truth = replace(answers, tasks=expert.tasks, labels=expert.labels), expert.label
         worker_to_price = tables.read_prices(own / "prices.csv")
         prices = np.array([float(worker_to_price[worker]) for worker in answers.workers])
         return cls(answers, truth, prices, float(settings["expert_price"]), float(settings["max_error"]))
@@ -47,13 +61,13 @@ class Job:
             replies[worker][task] = None if given == SKIPPED else given if sure != sure else (given, sure)
         return replies
 
-    def run_labelsure(self, seed: int) -> tuple[float, float]:
-        """The cost as a share of the expert's, and the share of wrong labels, both counted here."""
-        cost, delivered = self.labelled(seed)
-        return cost, float(np.mean(delivered != self.truth))
+    def run_labelsure(self, runs: int, **options) -> Runs:
+        costs, delivered = zip(*(self.labelled(seed, **options) for seed in range(runs)), strict=True)
+        broken = sum(np.mean(labels != self.truth) > self.max_error + 1e-12 for labels in delivered)
+        return Runs(fmean(costs), max(costs), int(broken), runs)
 
-    def labelled(self, seed: int, policy: str | Policy = "adaptive") -> tuple[float, np.ndarray]:
-        """The cost as a share of the expert's, and the labels."""
+    def labelled(self, seed: int, **options) -> tuple[float, np.ndarray]:
+        """The cost as a share of the expert's, counted here, and the labels. The options are those of `label`."""
         count, bill = len(self.truth), 0.0
 
         def worker(name, price, replies):
@@ -72,7 +86,7 @@ class Job:
             expert=worker("expert", self.expert_price, self.truth.tolist()),
             max_error=self.max_error,
             seed=seed,
-            policy=policy,
+            **options,
         )
         if not result.assured:
             raise RuntimeError(result.reason)

@@ -1,6 +1,7 @@
 """The peers: each is the cheapest, with hindsight, of a family of pipelines."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from itertools import product
 from statistics import fmean
@@ -51,15 +52,15 @@ def families(job: Job) -> dict[str, list[Pipeline]]:
     }
 
 
-def cheapest(job: Job, runs: int) -> dict[str, tuple[float, Pipeline]]:
-    """Each family's lowest mean cost, as a share of the expert's, and the pipeline that has it."""
-    cost_of = pricer(job)
+def cheapest(job: Job, runs: int, names: Iterable[str]) -> dict[str, tuple[float, Pipeline]]:
+    """Each named family's lowest mean cost, as a share of the expert's, and the pipeline that has it."""
+    cost_of, pipelines = pricer(job), families(job)
 
     @cache
     def mean(pipeline):
         return fmean(cost_of(pipeline, run) for run in range(runs))
 
-    return {name: min((mean(pipeline), pipeline) for pipeline in family) for name, family in families(job).items()}
+    return {name: min((mean(pipeline), pipeline) for pipeline in pipelines[name]) for name in names}
 
 
 def pricer(job: Job):

@@ -30,7 +30,10 @@ def buy(job: Job, choice: str, overlap: int, rng: np.random.Generator) -> np.nda
     return rows[np.arange(len(rows)) - np.searchsorted(tasks, tasks) < overlap]
 
 
-def guess(job: Job, rows: np.ndarray, scorer: str, rng: np.random.Generator) -> Guesses:
+def guess(
+    job: Job, rows: np.ndarray, scorer: str, rng: np.random.Generator, chances: np.ndarray | None = None
+) -> Guesses:
+    """`chances` are a classifier's, by task and class, for cleanlab's scorers."""
     answers = job.answers
     rows = rows[answers.label[rows] >= 0]
     # The peers want tasks, workers and classes numbered without gaps.
@@ -38,8 +41,9 @@ def guess(job: Job, rows: np.ndarray, scorer: str, rng: np.random.Generator) -> 
     classes, given = np.unique(answers.label[rows], return_inverse=True)
     worker = np.unique(answers.worker[rows], return_inverse=True)[1]
     frame = pd.DataFrame({"task": task, "worker": worker, "label": given, "confidence": answers.confidence[rows]})
+    classifier = {} if chances is None else {"chances": chances[np.ix_(tasks, classes)]}
     with warnings.catch_warnings(action="ignore"):
-        best, sure = SCORERS[scorer](frame, rng)
+        best, sure = SCORERS[scorer](frame, rng, **classifier)
     labels, scores = np.full(len(job.truth), -1), np.full(len(job.truth), -1.0)
     labels[tasks], scores[tasks] = classes[best], sure
     return Guesses(labels, scores)
@@ -60,15 +64,24 @@ def _dawid_skene(frame, rng):
     return chances.idxmax(axis=1).to_numpy(int), chances.max(axis=1).to_numpy()
 
 
-def _crowdlab(frame, rng):
+def _crowdlab(frame, rng, chances=None):
     from cleanlab.multiannotator import get_label_quality_multiannotator
 
     wide = frame.pivot(index="task", columns="worker", values="label").to_numpy(float)
-    shares = frame.groupby("task")["label"].value_counts(normalize=True).unstack(fill_value=0).to_numpy()
+    if chances is None:
+        chances = frame.groupby("task")["label"].value_counts(normalize=True).unstack(fill_value=0).to_numpy()
     found = get_label_quality_multiannotator(
-        wide, shares, return_detailed_quality=False, return_annotator_stats=False, verbose=False
+        wide, chances, return_detailed_quality=False, return_annotator_stats=False, verbose=False
     )["label_quality"]
     return found["consensus_label"].to_numpy(int), found["consensus_quality_score"].to_numpy()
+
+
+def _label_quality(frame, rng, chances):
+    """What cleanlab advises in place of CROWDLAB when each task has one answer."""
+    from cleanlab.rank import get_label_quality_scores
+
+    labels = frame.sort_values("task")["label"].to_numpy()
+    return labels, get_label_quality_scores(labels, chances)
 
 
 def _own_confidence(frame, rng):
@@ -76,4 +89,10 @@ def _own_confidence(frame, rng):
     return surest["label"].to_numpy(), surest["confidence"].to_numpy()
 
 
-SCORERS = {"vote": _vote, "dawid-skene": _dawid_skene, "crowdlab": _crowdlab, "confidence": _own_confidence}
+SCORERS = {
+    "vote": _vote,
+    "dawid-skene": _dawid_skene,
+    "crowdlab": _crowdlab,
+    "label quality": _label_quality,
+    "confidence": _own_confidence,
+}

@@ -104,7 +104,7 @@ def score(folder: Path, cases: Sequence[str], seeds: range, processes: int, sett
 def _run(folder: Path, settings: RouterSettings, case_and_seed: tuple[str, int]) -> tuple[float, float]:
     """The bill, and how far the lowest recall is above the floor. The worst twentieth of the classes is left out."""
     job = _read(folder, case_and_seed[0])
-    cost, delivered = job.labelled(case_and_seed[1], Adaptive(settings))
+    cost, delivered = job.labelled(case_and_seed[1], policy=Adaptive(settings))
     sizes, right = np.bincount(job.truth), np.bincount(job.truth, delivered == job.truth)
     recalls = np.sort(right[sizes >= SMALLEST_CLASS] / sizes[sizes >= SMALLEST_CLASS])
     return cost, (recalls[len(recalls) // 20] if len(recalls) else 1) - Target.of(job.max_error).class_floor

@@ -2,10 +2,10 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 from scipy.stats import binomtest
 
 from benchmarks import Case
+from benchmarks.bill.certifying import certify
 from benchmarks.measure import measure
 
 
@@ -23,9 +23,6 @@ def test_peak_memory_is_the_commands_own(tmp_path):
 
 
 def test_pac_labelling_keeps_its_promise_and_uses_its_allowance():
-    pytest.importorskip("BARGAIN")
-    from benchmarks.bill.certifying import certify
-
     # The first 60% are right and the rest wrong, so 5% of errors allow 65% to be kept.
     tasks, rng = 100_000, np.random.default_rng(0)
     ranks = np.arange(tasks)

@@ -1,25 +1,15 @@
-import gzip
-
 import numpy as np
 
 from benchmarks.bill.tuning import Score, main, neighbours, tune
 from labelsure.policies.adaptive import RouterSettings
+from tests.benchmarks.recordings import write_case
 from tests.core.crowds import Job
 
 
-def write_case(folder, job):
-    folder.mkdir()
-    answers = [f"{task},w{i},{label}" for i in range(2) for task, label in enumerate(job.sheet(0.93))]
-    truth = [f"{task},{label}" for task, label in enumerate(job.truth)]
-    (folder / "answers.csv.gz").write_bytes(gzip.compress("\n".join(["task,worker,label", *answers]).encode()))
-    (folder / "truth.csv.gz").write_bytes(gzip.compress("\n".join(["task,label", *truth]).encode()))
-    (folder / "prices.csv").write_text("worker,price\nw0,0.02\nw1,0.02\n")
-
-
 def test_tuning_ends_with_a_verdict_on_held_out_cases(tmp_path, capsys):
-    (tmp_path / "cases.csv").write_text("case,expert_price,max_error\nfirst,1,0.1\nsecond,1,0.1\n")
     for seed, name in enumerate(["first", "second"]):
-        write_case(tmp_path / name, Job(500, seed=seed))
+        job = Job(500, seed=seed)
+        write_case(tmp_path, name, job.truth, [job.sheet(0.93), job.sheet(0.93)])
     assert main([str(tmp_path), "wave_growth", "--runs", "2"]) == 0
     printed = capsys.readouterr().out
     assert printed.count("| wave_growth |") == 2
