@@ -7,7 +7,7 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.assurance.audit import audit_chances
-from labelsure.codes import Settled
+from labelsure.codes import UNASKED, Settled
 from labelsure.engine.state import State
 
 _CLASSES_NAMED = 5
@@ -28,36 +28,34 @@ class ClassQuality(NamedTuple):
 def class_qualities(state: State) -> list[ClassQuality]:
     """The audits are a random sample of the releases, so each strike stands for a share of the unchecked ones."""
     settled, labels = state.delivered()
+    weights = state.job.weights
 
-    rows = np.ones(len(labels), int) if state.job.weights is None else state.job.weights
+    def count(column: Ints, each: Ints | Floats | None = None) -> Any:
+        """By class, without the negative codes."""
+        return np.bincount(column.clip(-1) + 1, each, state.job.labels + 1)[1:]
 
-    def count(column: Ints, tasks: Flags, weights: Ints | Floats | None = None) -> Any:
-        tasks = tasks & (column >= 0)
-        return np.bincount(column[tasks], None if weights is None else weights[tasks], state.job.labels)
-
-    audited, unchecked = settled == Settled.AUDITED, settled == Settled.RELEASED
-    struck = audited & (labels != state.frozen)
-    audits, strikes, misses = count(state.frozen, audited), count(state.frozen, struck), count(labels, struck)
-    released, delivered = count(state.frozen, unchecked, rows), count(labels, settled != Settled.NOT_YET, rows)
+    unchecked = np.where(settled == Settled.RELEASED, labels, UNASKED)
+    released, delivered = count(unchecked, weights), count(labels, weights)
+    audited = np.flatnonzero(settled == Settled.AUDITED)
+    frozen, verdicts = state.frozen[audited], labels[audited]
+    struck = frozen != verdicts
+    audits, strikes, misses = count(frozen), count(frozen[struck]), count(verdicts[struck])
 
     # The unchecked rows that each audit stands for. A task of many rows was all but sure to be audited.
-    stands_for = np.zeros(len(labels))
-    if state.plan:
-        stands_for[audited] = rows[audited] * (1 / audit_chances(state.plan.rate, rows[audited]) - 1)
+    rows = np.ones(len(audited), int) if weights is None else weights[audited]
+    stands_for = rows * (1 / audit_chances(state.plan.rate, rows) - 1) if state.plan else np.zeros(len(rows))
     stands_for *= released.sum() / (stands_for.sum() or 1)
     weight = released.sum() / audits.sum() if audits.any() else np.nan if released.any() else 0.0
-    right = delivered - np.minimum(released, count(state.frozen, struck, stands_for))
+    right = delivered - np.minimum(released, count(frozen, struck * stands_for))
     if np.isnan(weight):  # nothing is known about the releases
         right = np.full(len(right), np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
-        recall, precision = right / (right + count(labels, struck, stands_for)), right / delivered
+        recall, precision = right / (right + count(verdicts, struck * stands_for)), right / delivered
         floor = state.job.target.class_floor
         poor = _too_many(misses, right * (1 - floor) / floor / weight)
         poor |= _too_many(strikes, delivered * (1 - floor) / weight) & (precision < floor)
     shares = ([None if np.isnan(share) else share for share in column.tolist()] for column in (recall, precision))
-    counts = (
-        column.astype(int).tolist() for column in (count(state.frozen, unchecked) + audits, audits, strikes, delivered)
-    )
+    counts = (column.astype(int).tolist() for column in (count(unchecked) + audits, audits, strikes, delivered))
     return list(map(ClassQuality._make, zip(*counts, *shares, poor.tolist(), strict=True)))
 
 

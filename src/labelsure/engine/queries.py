@@ -1,12 +1,12 @@
 """Questions that other code asks about a job, so that only the engine knows how its state is stored."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.codes import SKIPPED, WITHDRAWN, Purpose
+from labelsure.codes import EXPERT, SKIPPED, WITHDRAWN, Purpose
 from labelsure.engine.outcome import Outcome
 from labelsure.engine.state import State
 from labelsure.job import money
@@ -34,13 +34,13 @@ class Usage(NamedTuple):
 
 
 def usage(answers: AnswerLog, failed_calls: AnswerLog, workers: int) -> Usage:
-    places, given, held = answers.worker % (workers + 1), answers.label >= SKIPPED, answers.purpose == Purpose.HELD
-    paid = (
-        np.append(places[given], failed_calls.worker % (workers + 1)),
-        np.append(answers.price[given], failed_calls.price),
-    )
-    bought, owned = (np.bincount(places[rows], minlength=workers + 1) for rows in (given & ~held, held))
-    return Usage(bought, owned, np.bincount(*paid, workers + 1) / money.UNIT)
+    def by_worker(codes: Ints, amounts: Ints | None = None) -> Any:
+        return np.roll(np.bincount(codes - EXPERT, amounts, workers + 1), EXPERT)
+
+    given = answers.label >= SKIPPED
+    held = by_worker(answers.worker[answers.purpose == Purpose.HELD.value])
+    costs = by_worker(answers.worker, answers.price * given) + by_worker(failed_calls.worker, failed_calls.price)
+    return Usage(by_worker(answers.worker[given]) - held, held, costs / money.UNIT)
 
 
 def usage_so_far(state: State) -> Usage:
