@@ -24,10 +24,10 @@ def cases(quick):
         time=12,
         aim="100,000 texts in 20 s, and a million in under 3 GB",
     )
-    for size, count in ("small", small), ("large", 10 * small):
-        for name, characters in ("words", False), ("characters", True):
-            peer = partial(scikit_learn, count, characters)
-            yield Case(f"text/{size}/{name}", partial(ours, count), peer, "scikit-learn", time=1 / 2)
+    # scikit-learn's character n-grams of a million texts would need more memory than many machines have.
+    for name, count, characters in ("characters", small, True), ("words", small, False), ("million", 10 * small, False):
+        peer = partial(scikit_learn, count, characters)
+        yield Case(f"text/{name}", partial(ours, count), peer, "scikit-learn", time=1 / 2)
 
 
 def ours(count):

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.bill.text_table import main
 from benchmarks.simulated_texts import simulated_texts
+from labelsure import label
 from tests.benchmarks.recordings import write_case
 
 TASKS = 600
@@ -81,3 +82,18 @@ def test_a_classifier_is_not_scored_on_the_labels_that_it_learnt():
     rng = np.random.default_rng(0)
     coins = rng.integers(2, size=200)
     assert np.mean(out_of_sample(np.eye(200), coins, 2, rng).argmax(1) == coins) < 0.6
+
+
+def test_labelsure_is_given_what_its_part_names_in_the_order_of_the_tasks(folder, monkeypatch):
+    given = []
+
+    def recording(tasks, **arguments):
+        given.append((arguments["texts"], arguments["embeddings"]))
+        return label(tasks, **arguments)
+
+    monkeypatch.setattr("benchmarks.bill.jobs.label", recording)
+    run(folder, "alone", parts=["no-text", "n-grams", "embeddings"])
+    (texts, truth), (blind, offline, embedded) = simulated_texts(TASKS, 2), given[::2]
+    assert (blind, offline, embedded[0]) == ((False, None), (texts, None), texts)
+    assert np.array_equal(embedded[1].argmax(1), truth)
+    assert set(kept(folder, "alone")) == {"no-text", "n-grams", "embeddings"}
