@@ -1,5 +1,6 @@
 """The `labelsure` command. Each module here parses, calls and shows; it imports what it calls only when run."""
 
+import gc
 import sys
 from pkgutil import resolve_name
 from typing import Annotated
@@ -55,6 +56,7 @@ def _labelsure(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at Python's 700, a tenth of a short command goes on searching libraries for garbage
     try:
         app(prog_name="labelsure")
     except LabelsureError as error:

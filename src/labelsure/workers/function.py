@@ -1,11 +1,10 @@
 """A user's Python function as a worker, whether a program passes it or campaign.toml names it."""
 
-import asyncio
 import inspect
 import sys
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from functools import cache
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -60,8 +59,8 @@ class FunctionConnector(Connector):
     def _collect(self, returned: Any, given: list[Any]) -> None:
         if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
             with _ONE_LOOP:
-                loop = _event_loop()
-            returned = asyncio.run_coroutine_threadsafe(_awaited(returned, given), loop).result()
+                submit = _start_event_loop()
+            returned = submit(_awaited(returned, given)).result()
         # scikit-learn's columns are in its own order, which need not be that of the labels.
         classes = getattr(getattr(self._function, "__self__", None), "classes_", None)
         if classes is not None and isinstance(returned, np.ndarray) and returned.ndim == 2:
@@ -93,8 +92,10 @@ async def _awaited(returned: Awaitable[Any] | AsyncIterator[Any], given: list[An
 
 
 @cache
-def _event_loop() -> asyncio.AbstractEventLoop:
+def _start_event_loop() -> Callable[[Coroutine[Any, Any, Any]], Any]:
     """One loop serves all calls, since async clients belong to a loop. It has a thread, since a notebook's is busy."""
+    import asyncio  # slow to import, and most functions are not async
+
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
+    return partial(asyncio.run_coroutine_threadsafe, loop=loop)

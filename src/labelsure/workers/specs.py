@@ -53,7 +53,8 @@ def endpoint_of(url: str) -> str:
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    # A job uses few of the kinds, so each is compiled when it is first met.
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
 
 class WorkerSpec(Section):
