@@ -1,7 +1,9 @@
 """What a worker's function may be, and what it may return."""
 
 import asyncio
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ import pytest
 
 import labelsure
 from labelsure import RunError, Worker
+from labelsure.policies import make_policy
 
 
 def answers(answer, labels=("spam", "ham"), tasks=(0, 1), **options):
@@ -118,3 +121,15 @@ def test_an_llm_can_join_in_mid_job(models):
     campaign.add_worker(*models["workers"])
     campaign.run()
     assert campaign.result().workers["small"].answers > 400
+
+
+def test_a_finished_job_frees_its_router_at_once():
+    policy, expert = make_policy("adaptive"), Worker("expert", 1, lambda tasks: [0] * len(tasks))
+    gc.disable()
+    try:
+        result = labelsure.label(range(50), labels=[0, 1], workers=[], expert=expert, policy=policy)
+        policy = weakref.ref(policy)
+        assert result.assured
+        assert policy() is None
+    finally:
+        gc.enable()

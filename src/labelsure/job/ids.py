@@ -38,7 +38,8 @@ class Ids:
 
     def codes(self, ids: Sequence[Hashable]) -> Ints:
         """The task of each row, or -1 if it is not in the job."""
-        return np.fromiter(map(self.id_to_code.get, ids, repeat(-1)), np.int32, len(ids))
+        id_to_code = self.id_to_code if len(ids) else {}  # which is large, and which most jobs never need
+        return np.fromiter(map(id_to_code.get, ids, repeat(-1)), np.int32, len(ids))
 
     def named(self, codes: Ints) -> list[Any]:
         return list(map(self.tasks.__getitem__, codes.tolist()))

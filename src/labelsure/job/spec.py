@@ -65,7 +65,8 @@ class JobSpec:
 
     def merged(self) -> "JobSpec":
         """The same job, in which rows that are shown alike are one task."""
-        if (row_tasks := merge_identical(zip(*self.columns.values(), strict=True))) is None:
+        all_differ = any(len(set(values)) == len(values) for values in self.columns.values())  # a quicker test
+        if all_differ or (row_tasks := merge_identical(zip(*self.columns.values(), strict=True))) is None:
             return self
         first = np.unique(row_tasks, return_index=True)[1].tolist()
         columns = {name: [values[row] for row in first] for name, values in self.columns.items()}
@@ -77,7 +78,11 @@ class JobSpec:
 
     def records(self, tasks: list[int], ids: Sequence[Any]) -> list[dict[str, Any]]:
         """What a function is given: each task's id, and the columns that may be shown."""
-        return [{"task": ids[task], **self.row(task)} for task in tasks]
+        records = [{"task": ids[task]} for task in tasks]
+        for name, values in self.columns.items():  # far quicker than row by row
+            for record, task in zip(records, tasks, strict=True):
+                record[name] = values[task]
+        return records
 
     def ask(self, task: int) -> str:
         """What a person is shown."""

@@ -1,5 +1,6 @@
 """What a campaign needs of the place where it is kept."""
 
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -89,7 +90,8 @@ class Storage(ABC):
         return nullcontext(True)
 
     def _engine_for(self, state: CampaignState, policy: Policy, journal: Callable[[Record], None]) -> Engine:
-        return Engine(state, policy, journal=journal, quote=lambda *asked: prices.quote(state, self.config, *asked))
+        own = weakref.proxy(self)  # a cycle would keep a finished job's arrays until the next full collection
+        return Engine(state, policy, journal=journal, quote=lambda *asked: prices.quote(state, own.config, *asked))
 
     def _set_limits(self, state: CampaignState, engine: Engine) -> None:
         engine.budget, engine.auction.wage_floor = state.controls.budget, self.config.wage_floor

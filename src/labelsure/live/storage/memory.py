@@ -30,8 +30,12 @@ class MemoryStorage(Storage):
     def begin(self, job_spec: JobSpec, secret: bytes) -> None:
         if self._job_spec is None:
             self._job_spec, state = job_spec, CampaignState(job_spec, secret)
-            engine = self._engine_for(state, self.policy or make_policy(self.config.policy), self._journal)
-            self._change = Transaction(state, engine, self._journal)
+
+            def journal(record: Record) -> None:
+                state.note(record, time.time())
+
+            engine = self._engine_for(state, self.policy or make_policy(self.config.policy), journal)
+            self._change = Transaction(state, engine, journal)
 
     @contextmanager
     def reading(self) -> Iterator[CampaignState]:
@@ -43,6 +47,3 @@ class MemoryStorage(Storage):
         with self._lock:
             self._set_limits(self._change.state, self._change.engine)
             yield self._change
-
-    def _journal(self, record: Record) -> None:
-        self._change.state.note(record, time.time())
