@@ -1,6 +1,6 @@
 """The errors that labelsure raises. Each message names the cause and the next step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,6 +23,13 @@ class RunError(LabelsureError):
     def __init__(self, message: str, answers: Sequence[Any] = ()) -> None:
         super().__init__(message)
         self.answers = answers
+
+
+def reword_options(message: str, option_to_name: Mapping[str, str], otherwise: str) -> str:
+    """A message that names a command's options, for those who use no command. `otherwise` is added if any is left."""
+    for option, name in option_to_name.items():
+        message = message.replace(option, name)
+    return f"{message} {otherwise}" if " --" in message else message
 
 
 @contextmanager

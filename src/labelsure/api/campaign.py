@@ -17,7 +17,7 @@ from labelsure.api.content import read_embeddings, read_texts
 from labelsure.api.description import Description
 from labelsure.api.holding import read_held
 from labelsure.api.opening import open_campaign
-from labelsure.api.progress import showing_progress
+from labelsure.api.progress import is_shown, showing_progress
 from labelsure.api.rows import Rows
 from labelsure.api.workers import LLM, as_number
 from labelsure.arrays import Ints
@@ -98,6 +98,8 @@ class Campaign:
         )
         meanings = list(labels.values()) if isinstance(labels, Mapping) else [None]
         keys = {
+            "texts": None,  # until they are kept
+            "embeddings": None,
             "question": question,
             "labels": dict(zip(names, meanings, strict=True)) if all(isinstance(m, str) for m in meanings) else names,
             "image": image,
@@ -254,7 +256,8 @@ class Campaign:
             self._rows = self._rows.in_order_of(begun)
             self._labels = Labels(sorted(self._labels.names, key=lambda label: begun.labels.index(str(label))))
         ids, job_spec, expert = self._rows.ids, self._rows.job_spec, config.expert.name
-        content = choose_content(job_spec, read_texts(texts, self._rows), read_embeddings(embeddings, self._rows))
+        texts, embeddings = read_texts(texts, self._rows), read_embeddings(embeddings, self._rows)
+        content = choose_content(job_spec, texts, embeddings, progress=is_shown(self._progress))
         held, earlier = read_held(answers, ids, self._labels, expert)
         audits = filter(None, (run.audit_for(job_spec, ids, self._labels, expert) for run in earlier))
         audit = max(audits, key=lambda audit: len(audit.tasks), default=None)
@@ -267,6 +270,10 @@ class Campaign:
                 change.engine.resume(audit)
             if not begun:
                 change.engine.policy.check(change.engine.view())
+        if self._folder:
+            from labelsure.live.config.content_files import keep_content  # Polars, which a list in memory never needs
+
+            self._description.keys |= keep_content(self._folder, job_spec, texts, embeddings)
 
     def _private(self, worker: Worker | LLM) -> roster.Private:
         if isinstance(worker, LLM):

@@ -3,18 +3,26 @@
 import reprlib
 import warnings
 from collections.abc import Mapping, Set
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from labelsure.api.rows import Rows
 from labelsure.errors import InputError
-from labelsure.job.content import Vectors
 from labelsure.job.replies import as_list
-from labelsure.job.vectors import as_vectors
+from labelsure.job.vectors import as_vectors, is_vector_file, read_vectors
+from labelsure.live.config.content import Embeddings, Texts, model_named
 
 
-def read_texts(given: Any, rows: Rows) -> list[str] | bool | None:
-    if given is None or isinstance(given, bool):
-        return given
+def read_texts(given: Any, rows: Rows) -> Texts:
+    if given is None or isinstance(given, bool | np.bool_):
+        return None if given is None or given else False
+    if isinstance(name := given, str) and (given := _column(rows.table, name)) is None:
+        raise InputError(
+            f"texts= names {reprlib.repr(name)}, which is no column of the tasks. Name one, or pass a list."
+        )
     values = as_list(_per_row(given, rows, "texts="), "texts=")
     if len(values) != len(rows.ids.rows):
         raise InputError(
@@ -27,11 +35,28 @@ def read_texts(given: Any, rows: Rows) -> list[str] | bool | None:
     return texts
 
 
-def read_embeddings(given: Any, rows: Rows) -> Vectors | None:
+def read_embeddings(given: Any, rows: Rows) -> Embeddings:
     if given is None:
         return None
-    vectors = as_vectors(_per_row(given, rows, "embeddings="), len(rows.ids.rows), "embeddings=")
+    count = len(rows.ids.rows)
+    if not isinstance(given, str | PathLike):
+        vectors = as_vectors(_per_row(given, rows, "embeddings="), count, "embeddings=")
+    elif (column := _column(rows.table, name := fspath(given))) is not None:
+        vectors = as_vectors(column, count, f"The column {name!r}")
+    elif is_vector_file(name):
+        vectors = read_vectors(Path(name).expanduser(), count)
+    elif isinstance(model := model_named(name, Path()), Path) or isinstance(given, str):
+        return model
+    else:
+        raise InputError(f"embeddings= names {name}, which is no .npy file and no model's folder.")
     return vectors if rows.ids.row_tasks is None else vectors[rows.ids.first_rows]
+
+
+def _column(table: Any, name: str) -> Any:
+    """Of a frame or of records. None if there is no such column."""
+    if isinstance(table, list):
+        return [row.get(name) for row in table] if any(name in row for row in table) else None
+    return table[name] if name in getattr(table, "columns", ()) else None
 
 
 def _per_row(given: Any, rows: Rows, what: str) -> Any:

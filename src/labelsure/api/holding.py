@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from labelsure.errors import InputError
+from labelsure.errors import InputError, reword_options
 from labelsure.job.ids import Ids
 from labelsure.job.labels import Labels
 from labelsure.job.replies import Replies
@@ -60,5 +60,5 @@ def _names(workers: Iterable[str], expert: str) -> list[str | None]:
 
 
 def _for_python(message: str) -> str:
-    hint = " In Python, such options go in answers=labelsure.tables.read_answers(source, ReadOptions(...))."
-    return message + hint * (" --" in message)
+    hint = "In Python, such options go in answers=labelsure.tables.read_answers(source, ReadOptions(...))."
+    return reword_options(message, {}, hint)

@@ -6,12 +6,14 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 from labelsure.arrays import Ints
-from labelsure.errors import InputError
+from labelsure.errors import InputError, reword_options
 from labelsure.job.ids import Ids, merge_identical
 from labelsure.job.replies import as_list
 from labelsure.job.spec import JobSpec
 from labelsure.live.config.describing import describe, shown_columns
 from labelsure.live.config.settings import Config
+
+_OPTION_TO_KEYWORD = {"--task-column": "task_column=", "--encoding": "encoding="}
 
 
 class Rows(NamedTuple):
@@ -83,9 +85,8 @@ def _from_table(table: Any, config: Config, *, audited: bool) -> Rows:
     try:
         tasks = tables.read_tasks_to_show(table, task_options(config))
     except InputError as error:
-        raise InputError(
-            str(error).replace("--task-column", "task_column=").replace("--encoding", "encoding=")
-        ) from None
+        otherwise = "Python has no such option here, so change the table itself."
+        raise InputError(reword_options(str(error), _OPTION_TO_KEYWORD, otherwise)) from None
     columns, in_file = shown_columns(config, tasks, "the table"), isinstance(table, str | PathLike)
     ids: list[Any] = list(range(len(tasks.ids))) if tasks.numbered and not in_file else tasks.typed_ids.to_list()
     job_spec = describe(config, list(map(str, ids)), columns, audited=audited, numbered=tasks.numbered)

@@ -1,11 +1,13 @@
 """What a router may learn from: the tasks' texts and vectors."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from labelsure.arrays import read_only
 
 Vectors: TypeAlias = NDArray[np.float32]
 
@@ -23,7 +25,10 @@ class Content:
 
     @classmethod
     def of(cls, texts: Sequence[str] | None = None, vectors: Vectors | None = None) -> "Content":
-        return cls(None if texts is None else lambda: texts, None if vectors is None else lambda: vectors)
+        """This one can be sent to another process."""
+        return cls(
+            None if texts is None else partial(list, texts), None if vectors is None else partial(read_only, vectors)
+        )
 
     @cached_property
     def texts(self) -> Sequence[str] | None:

@@ -33,6 +33,10 @@ def as_vectors(given: Any, rows: int, what: str) -> Vectors:
     return vectors
 
 
+def is_vector_file(name: str) -> bool:
+    return name.casefold().endswith(".npy")
+
+
 def read_vectors(path: Path, rows: int) -> Vectors:
     try:
         with path.open("rb") as file:

@@ -12,8 +12,8 @@ from labelsure import tables
 from labelsure.engine import new_secret
 from labelsure.errors import InputError
 from labelsure.job import money
-from labelsure.live.config.content import choose_content
-from labelsure.live.config.folder import CONFIG, LEDGER, LINK
+from labelsure.live.config.content_files import read_content
+from labelsure.live.config.folder import CONFIG, LEDGER, LINK, replacing
 from labelsure.live.config.settings import Config
 from labelsure.live.config.tasks_file import read_rows, settle_job_spec
 from labelsure.live.control import roster
@@ -84,12 +84,8 @@ class LiveCampaign(CampaignCore):
 
     def save(self, settings: dict[str, Any]) -> None:
         """Write campaign.toml for a program, whole or not at all, so that the commands work on its folder."""
-        draft = self.folder / f".{CONFIG}.new"
-        try:
-            draft.write_text(_HEADING + tomli_w.dumps(settings), encoding="utf-8")
-            draft.replace(self.folder / CONFIG)
-        except (OSError, TypeError) as error:  # TOML has no None, for one
-            raise InputError(f"Cannot write the arguments to {self.folder / CONFIG}: {error}.") from None
+        with replacing(self.folder / CONFIG) as file:
+            file.write((_HEADING + tomli_w.dumps(settings)).encode())
         self._config_time = self._saved_at()
 
     def pause(self, paused: bool = True) -> None:
@@ -125,6 +121,7 @@ class LiveCampaign(CampaignCore):
     def protect(self, *outputs: Path | None) -> None:
         """Refuse to write over one of the campaign's own files, or to write one output over another."""
         names = [CONFIG, LEDGER, LINK, self.config.tasks, *(held.file for held in self.config.held)]
+        names += [name for name in (self.config.texts, self.config.embeddings) if isinstance(name, str)]
         taken = {(self.folder / name).resolve(): "one of the campaign's own files" for name in filter(None, names)}
         for path in filter(None, outputs):
             if path.resolve() in taken:
@@ -139,7 +136,7 @@ class LiveCampaign(CampaignCore):
         job_spec, notes = settle_job_spec(self.folder, config, self.storage.job_spec)
         self.notes += [note for note in notes if note not in self.notes]
         held = [read_held_file(self.folder, config, file, job_spec) for file in config.held]
-        self.follow(config, job_spec, choose_content(job_spec, None, None), new_secret(), held, {})
+        self.follow(config, job_spec, read_content(self.folder, config, job_spec), new_secret(), held, {})
 
     def _column(self, name: str) -> list[str] | None:
         with self.reading() as state:

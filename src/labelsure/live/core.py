@@ -20,6 +20,7 @@ from labelsure.live.state.records import Stopped
 from labelsure.live.state.state import CampaignState
 from labelsure.live.state.status import Phase, Status
 from labelsure.live.storage.base import Storage, Transaction
+from labelsure.policies import make_policy
 from labelsure.results.result import Names, Result
 from labelsure.workers.base import Context
 from labelsure.workers.specs import PEOPLE
@@ -56,6 +57,8 @@ class CampaignCore:
         if job_spec.image and self.storage.job_spec is None:
             for task in range(len(job_spec.tasks)):
                 job_spec.image_source(task, self.folder)
+        if content and (self.storage.policy or make_policy(config.policy)).reads_content:
+            _ = content.vectors  # a model can take minutes, and must not hold the lock or fail once money is spent
         self.storage.begin(job_spec, secret)
         with self.writing() as change:
             change.state.job_spec.check_same(job_spec)  # another runner may have begun first

@@ -1,22 +1,43 @@
 """Choosing what a job's router may learn from."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
 
 from labelsure.arrays import read_only
+from labelsure.errors import InputError
 from labelsure.job.content import Content, Vectors
 from labelsure.job.prose import is_prose
 from labelsure.job.spec import JobSpec
 
+Texts: TypeAlias = Sequence[str] | bool | None  # by task code; False for none, and else the shown prose
+Embeddings: TypeAlias = Vectors | str | Path | None  # by task code, or a model's name or folder
 
-def choose_content(job_spec: JobSpec, texts: Sequence[str] | bool | None, vectors: Vectors | None) -> Content | None:
-    """All is by task code. Unless `texts` are given, or False, they are the shown columns that hold prose."""
+
+def choose_content(job_spec: JobSpec, texts: Texts, embeddings: Embeddings, *, progress: bool) -> Content | None:
+    """Nothing is joined or embedded yet. `progress` is whether to show a model's."""
     given = [texts] if isinstance(texts, Sequence) else []
     columns = given if given or texts is False else _prose_columns(job_spec)
-    read = partial(join_columns, columns) if columns else None
-    if vectors is not None:
-        return Content(read, partial(read_only, vectors))
-    return Content(read) if read else None
+    read = cache(partial(join_columns, columns)) if columns else None
+    if isinstance(embeddings, np.ndarray):
+        return Content(read, partial(read_only, embeddings))
+    if read is None:
+        if embeddings is not None and texts is not False:
+            raise InputError(
+                f"embeddings names the model {embeddings}, but the tasks hold only ids, and no text to give it. "
+                "Give the texts with `texts`, or leave embeddings out."
+            )
+        return None
+    return Content(read, None if embeddings is None else lambda: _embed(embeddings, read(), progress))
+
+
+def model_named(name: str, folder: Path) -> str | Path:
+    """A model's folder, from this one, if there is such a folder."""
+    path = folder / Path(name).expanduser()
+    return path.resolve() if name and path.is_dir() else name
 
 
 def join_columns(columns: Sequence[Sequence[object]]) -> list[str]:
@@ -29,3 +50,9 @@ def _prose_columns(job_spec: JobSpec) -> list[Sequence[str]]:
     """The ids count only if they are all that is shown, as in a list of texts."""
     shown = [values for name, values in job_spec.columns.items() if name != job_spec.image]
     return [values for values in shown if (len(shown) == 1 or values != job_spec.tasks) and is_prose(values)]
+
+
+def _embed(model: str | Path, texts: Sequence[str], progress: bool) -> Vectors:
+    from labelsure.embedding import embed
+
+    return read_only(embed(model, texts, progress=progress))

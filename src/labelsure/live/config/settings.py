@@ -34,6 +34,8 @@ class Config(Section):
     labels: list[str] | dict[str, str]  # with their descriptions, as a table
     question: str
     image: str | None = None
+    texts: bool | str | Annotated[list[str], Field(min_length=1)] | None = None  # columns, or a .json file
+    embeddings: str | None = None  # a .npy file, or a model
     max_error: float | str = 0.05
     confidence: float | str = 0.95
     budget: Amount | None = None

@@ -1,6 +1,5 @@
 """The tasks file that campaign.toml names."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from labelsure import tables
-from labelsure.errors import InputError
+from labelsure.arrays import Ints
+from labelsure.errors import InputError, reword_options
 from labelsure.job.ids import Ids
 from labelsure.job.spec import READER, JobSpec
 from labelsure.live.config.describing import describe, shown_columns
@@ -63,14 +63,20 @@ def read_rows(folder: Path, config: Config, job_spec: JobSpec) -> pl.DataFrame:
     if config.tasks is None:
         shown = pl.DataFrame(job_spec.columns)
         return shown[job_spec.ids.per_row(np.arange(len(shown)))]
+    frame, places = locate_rows(folder, config, job_spec)
+    return frame[places]
+
+
+def locate_rows(folder: Path, config: Config, job_spec: JobSpec) -> tuple[pl.DataFrame, Ints]:
+    """The tasks file as it is now, and where each of the job's rows is in it."""
     with reading_table():
-        tasks = tables.read_tasks_to_show(folder / config.tasks, task_options(config), tables.WINDOWS_ENCODINGS)
+        tasks = tables.read_tasks_to_show(folder / str(config.tasks), task_options(config), tables.WINDOWS_ENCODINGS)
     places = Ids(tasks.ids.to_list()).codes(job_spec.ids.rows)
     if places.min() < 0:
         raise InputError(
             f"{config.tasks} no longer has the task {job_spec.ids.rows[int(places.argmin())]!r}. Put it back."
         )
-    return tasks.frame[places]
+    return tasks.frame, places
 
 
 def _as_begun(config: Config, begun: JobSpec, *, audited: bool) -> JobSpec:
@@ -85,6 +91,7 @@ def reading_table(before: str = "", after: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        message = re.sub("|".join(_OPTION_TO_KEY), lambda option: _OPTION_TO_KEY[option[0]], str(error))
-        no_options = " A campaign has no such option, so change the file itself." * (" --" in message)
-        raise InputError(f"{before}{message}{no_options}{after}") from None
+        message = reword_options(
+            str(error), _OPTION_TO_KEY, "A campaign has no such option, so change the file itself."
+        )
+        raise InputError(f"{before}{message}{after}") from None
