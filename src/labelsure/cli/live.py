@@ -38,6 +38,8 @@ def describe(status: Status, folder: Path) -> str:
         lines.append(f"The open requests can cost up to {show(status.reserved)} more.")
     if status.expert_alone is not None:
         lines.append(f"The expert alone would cost {show(status.expert_alone)}.")
+    if sentence := status.by_text.sentence:
+        lines.append(sentence)
     if status.max_strikes:
         lines.append(f"Audit: {status.strikes:,} of {status.max_strikes:,} strikes.")
     lines += ["", columns(["Worker", "Kind", "Price", "Answers", "Waiting", "Cost"], rows, left=2), ""]
@@ -90,7 +92,7 @@ def _next_step(status: Status, folder: Path) -> str:
         case "budget":
             return f"Stopped by the budget. Raise it in campaign.toml, then: {run}"
         case "expert-limit":
-            budget = "set a budget, or " * (status.budget is None and status.has_workers)
+            budget = "set a budget, or " * (status.budget is None and not status.lost_workers)
             return f"{expert_warning(status)} To agree: {run} --yes. Or {budget}add or invite workers: {serve}"
     return f"Ready for the next round. Next: {run}"
 
@@ -98,7 +100,7 @@ def _next_step(status: Status, folder: Path) -> str:
 def expert_warning(status: Status) -> str:
     wanted, forecast = status.expert_wanted or 0, status.expert_forecast
     cost = show(status.expert_cost or 0)
-    if not status.has_workers:
+    if status.lost_workers:
         return f"No worker is left. Going on would bring the expert to at most {wanted:,} tasks, costing {cost}."
     surprise = f", where the forecast was at most {forecast:,}" if forecast and forecast < wanted else ""
     return f"The next round would bring the expert to {wanted:,} tasks, costing {cost}{surprise}."

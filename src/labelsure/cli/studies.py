@@ -68,11 +68,22 @@ def _write(report: Path, page: str) -> None:
 
 @reads_tables()
 def replay(
-    answers: Annotated[Path, typer.Argument(metavar="ANSWERS", help="Recorded answers: task, worker, label.")],
+    answers: Annotated[
+        Path | None, typer.Argument(metavar="[ANSWERS]", help="Recorded answers: task, worker, label.")
+    ] = None,
     *,
     truth: Annotated[Path, typer.Option(metavar="FILE", help="The expert's labels: task, label.")],
     prices: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The price of an answer: worker, price. By default, 1 each.")
+    ] = None,
+    tasks: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The tasks' text, to learn from: task, text.")
+    ] = None,
+    text_columns: Annotated[
+        list[str] | None, typer.Option("--text-column", metavar="NAME", help="A column of --tasks. Repeat for more.")
+    ] = None,
+    embeddings: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A model's name or folder, or a .npy file, for --tasks.")
     ] = None,
     expert_price: Annotated[str, typer.Option(metavar="AMOUNT", help="The price of one label from the expert.")],
     max_error: Annotated[
@@ -91,24 +102,35 @@ def replay(
 ) -> None:
     """Show what a past job would have cost."""
     from labelsure import tables
+    from labelsure.experiments.content import recorded_content
     from labelsure.experiments.replay import replay
     from labelsure.job.target import Target
 
     def run() -> "Study":
         targets = [Target.of(share, confidence) for share in max_error]
-        recorded = tables.read_answers(answers, options)
+        if tasks is None and (answers is None or text_columns or embeddings):
+            needing = "--embeddings" if embeddings else "--text-column" if text_columns else "A replay with no answers"
+            raise InputError(f"{needing} needs the tasks. Add --tasks FILE.")
+        recorded = None if answers is None else tables.read_answers(answers, options, allow_empty=tasks is not None)
+        right = tables.read_truth(truth, options)
+        priced = tables.read_prices(prices, options, recorded.workers) if prices and recorded else None
+        content, notes = (
+            recorded_content(tasks, right, options, text_columns or (), embeddings) if tasks else (None, [])
+        )
         return replay(
             recorded,
-            tables.read_truth(truth, options),
-            None if prices is None else tables.read_prices(prices, options, recorded.workers),
+            right,
+            priced,
             expert_price=expert_price,
             targets=targets,
+            content=content,
+            notes=notes,
             policies=policies or ["adaptive"],
             runs=runs,
             seed=seed,
             processes=processes,
             scheduler=scheduler,
-            title=f"Replay of {_name_of(answers)}",
+            title=f"Replay of {_name_of(answers or truth)}",
         )
 
     _show(run, json=json, report=report)
@@ -159,17 +181,19 @@ def demo() -> None:
     """Run a whole job offline, on generated data with simulated workers."""
     from rich.console import Console
 
-    from labelsure.experiments.demo import EXPERT_PRICE, LABELS, TASKS, run_demo
+    from labelsure.experiments.demo import EXPERT_PRICE, TASKS, run_demo
+    from labelsure.experiments.tickets import LABELS
     from labelsure.job.money import show
     from labelsure.report.summary import UNKNOWN, TextTable
     from labelsure.report.terminal import print_table
 
     console = Console(highlight=False)
     console.print(
-        f"Sorting {TASKS:,} generated support tickets into {len(LABELS)} classes. "
-        "The workers and the expert are simulated, and their prices are assumed."
+        f"Sorting {TASKS:,} simulated support tickets into {len(LABELS)} classes. "
+        "The workers and the expert are simulated too, and their prices are assumed."
     )
-    result, wrong, workers = run_demo()
+    result, wrong, workers, example, other_costs = run_demo()
+    console.print(f'labelsure learns from the text of each, such as "{example}"')
     rows = []
     for worker in workers:
         answers, cost, accuracy, interval = result.workers[worker.name]
@@ -180,6 +204,10 @@ def demo() -> None:
     )
 
     alone = EXPERT_PRICE * TASKS
+    costs = {"Only the expert": alone, **other_costs, "The text and the workers": result.cost}
+    rows = [[means, show(cost)] for means, cost in costs.items()]
+    print_table(TextTable("What the same promise costs", ["With", "Cost"], rows), console)
+
     console.print(f"\n{result}")
     console.print(
         f"The expert alone would cost {show(alone)}: a saving of {1 - result.cost / alone:.0%}.", style="bold"

@@ -92,7 +92,7 @@ class Engine:
             return
         none = np.empty(0, np.int32)
         self._record(events.Planned(earlier.plan.strikes, earlier.plan.rate))
-        self._record(events.Released(earlier.tasks, earlier.labels, earlier.risks))
+        self._record(events.Released(earlier.tasks, earlier.labels, earlier.risks, earlier.read_content))
         self._record(events.Requested(earlier.round, none, none, none, none))  # so that the policy keeps its pace
 
     def ask(self) -> Ints:
@@ -235,7 +235,8 @@ class Engine:
             plan = audit.Plan.of(int(release.strikes or audit.usual_strikes(allowed)), allowed, state.job.target.risk)
             self._record(events.Planned(plan.strikes, plan.rate))
         risks = None if release.risks is None else release.risks.astype(np.float32)
-        self._record(events.Released(release.tasks.copy(), release.labels.copy(), risks))
+        read_content = self.policy.reads_content and state.job.content is not None
+        self._record(events.Released(release.tasks.copy(), release.labels.copy(), risks, read_content))
         return True
 
     def _request(self, asks: Sequence[Ask]) -> bool:

@@ -109,6 +109,7 @@ class Released:
     tasks: Ints
     labels: Ints
     risks: Floats | None = None
+    read_content: bool = False  # the policy had the tasks' content to go by
 
 
 @dataclass(frozen=True)

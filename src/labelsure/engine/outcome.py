@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labelsure.arrays import Flags, Ints, read_only
+from labelsure.arrays import Flags, Floats, Ints, read_only
 from labelsure.assurance.audit import Plan
 from labelsure.codes import SKIPPED, Purpose, Settled
 from labelsure.engine.classes import ClassQuality, class_qualities
 from labelsure.engine.core import Engine, Stop
+from labelsure.engine.savings import settled_by_text
 from labelsure.engine.state import AuditSoFar, Job
 from labelsure.job import money
+from labelsure.job.savings import ByText
 from labelsure.policies.view import AnswerLog
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ class Outcome:
     audit: AuditSoFar = field(repr=False)
     reason: str | None  # why it is not assured
     remark: str | None  # the policy's
+    by_text: ByText
 
     @classmethod
     def of(cls, engine: Engine) -> "Outcome":
@@ -59,6 +62,7 @@ class Outcome:
             AuditSoFar.of(state),
             reason,
             state.message,
+            settled_by_text(state),
         )
 
     @property
@@ -75,6 +79,18 @@ class Outcome:
 
         shape = self.job.tasks, self.workers, self.job.labels
         return Estimates(self.answers[:4], shape, self.frozen, self.settled == Settled.AUDITED)
+
+    def risks(self, tasks: Ints) -> Floats:
+        """The chance that each of these releases is wrong, scaled by the audit. The policy's own comes first."""
+        from labelsure.models.audit_scale import audit_scale  # with compiled code, which many runs never need
+
+        given = np.full(self.job.tasks, np.nan)
+        given[self.audit.tasks] = self.audit.risks
+        audited = (self.settled == Settled.AUDITED) & ~np.isnan(given)
+        risks = np.minimum(1, given[tasks] * audit_scale(self.struck[audited].sum(), given[audited].sum()))
+        if (unknown := np.isnan(risks)).any():
+            risks[unknown] = self.estimates.risks(tasks[unknown])
+        return np.asarray(risks)
 
     @property
     def struck(self) -> Flags:

@@ -53,12 +53,15 @@ class AuditSoFar(NamedTuple):
     tasks: Ints  # in the order of release
     labels: Ints
     risks: Floats
+    read_content: bool
     audits: Ints  # positions among those
 
     @classmethod
     def of(cls, state: "State") -> "AuditSoFar":
-        tasks = state.releases
-        return cls(state.secret, state.plan, state.round, tasks, state.frozen[tasks], state.risks[tasks], state.audits)
+        labels, risks = state.frozen[state.releases], state.risks[state.releases]
+        return cls(
+            state.secret, state.plan, state.round, state.releases, labels, risks, state.read_content, state.audits
+        )
 
 
 class State:
@@ -87,6 +90,7 @@ class State:
         self.plan: audit.Plan | None = None
         self.releases: Ints = np.empty(0, np.int32)  # tasks, in the order of release
         self.audits: Ints = np.empty(0, np.int64)  # positions in `releases`
+        self.read_content = False  # whether any release went by the tasks' content
 
     def apply(self, event: events.Event) -> None:
         match event:
@@ -128,9 +132,10 @@ class State:
                 self._close(ids, np.full(len(ids), WITHDRAWN))
             case events.Planned(strikes, rate):
                 self.plan = audit.Plan(strikes, rate)
-            case events.Released(tasks, labels, risks):
+            case events.Released(tasks, labels, risks, read_content):
                 self._release(tasks, labels)
                 self.risks[tasks] = np.nan if risks is None else risks
+                self.read_content |= read_content
             case events.Forecast():
                 self.forecast = event
             case events.Remarked(text):

@@ -1,16 +1,17 @@
 """A generated job for `labelsure demo`, run through the public `label`."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from labelsure.api.labelling import label
 from labelsure.arrays import Ints
+from labelsure.experiments.tickets import LABELS, simulated_tickets
 from labelsure.job.worker import Worker
 from labelsure.results.result import Result
 
 TASKS = 10_000
-LABELS = ["billing", "bug", "sales"]
 MAX_ERROR = 0.05
 EXPERT_PRICE = 0.50
 
@@ -31,6 +32,8 @@ class Demo(NamedTuple):
     result: Result
     wrong: int  # known only because the data are generated
     workers: list[Worker]  # the expert is last
+    example: str  # of a ticket
+    other_costs: dict[str, float]  # of the same job and promise, with less to go by
 
 
 def run_demo() -> Demo:
@@ -45,9 +48,12 @@ def run_demo() -> Demo:
 
     workers = [worker(name, *traits) for name, traits in _POOL.items()]
     expert = _worker("expert", EXPERT_PRICE, truth)
-    result = label(range(TASKS), labels=LABELS, workers=workers, expert=expert, max_error=MAX_ERROR, seed=_SEED)
+    texts = simulated_tickets(apparent.tolist(), _SEED)
+    run = partial(label, range(TASKS), labels=LABELS, expert=expert, max_error=MAX_ERROR, seed=_SEED)
+    result = run(workers=workers, texts=texts)
+    others = {"The text, and no workers": run(texts=texts).cost, "The workers, and no text": run(workers=workers).cost}
     wrong = sum(given != LABELS[truth[task]] for task, given in result.labels.items())
-    return Demo(result, wrong, [*workers, expert])
+    return Demo(result, wrong, [*workers, expert], texts[0], others)
 
 
 def _worker(name: str, price: float, codes: Ints) -> Worker:

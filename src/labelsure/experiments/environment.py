@@ -12,6 +12,7 @@ from labelsure.codes import EXPERT
 from labelsure.engine import Engine, Job, Outcome, State, new_secret, queries
 from labelsure.experiments.records import STAGES, Run, WorkerFigures
 from labelsure.job import money
+from labelsure.job.content import Content
 from labelsure.job.target import Target
 from labelsure.policies import Policy
 
@@ -34,6 +35,7 @@ class Environment:
     offers: Sequence[Offer]
     accuracies: Floats  # each worker's true one
     answer: Callable[[Ints, Ints], tuple[Ints, Floats | None]]
+    content: Content | None = None
 
 
 def run_policy(
@@ -52,7 +54,8 @@ def run_policy(
     `rates`, with the expert's last, are paid for each answer in place of the prices that the policy sees.
     Without `estimate`, the workers' accuracies are left unknown: fitting them can take longer than the run.
     """
-    job = Job(len(environment.truth), environment.labels, target, audited=audited and policy.promises)
+    audited, content = audited and policy.promises, environment.content
+    job = Job(len(environment.truth), environment.labels, target, audited=audited, content=content)
     state = State(job, environment.expert_price, new_secret(seed))
     engine = Engine(state, policy, auction=auction, quote=lambda _, to, posted: posted if rates is None else rates[to])
     for offer in environment.offers:
@@ -67,6 +70,7 @@ def run_policy(
         engine.tell(ids, *_answers(environment, *queries.latest_requests(state, len(ids))))
 
     outcome = Outcome.of(engine)
+    by_text = outcome.by_text
     run = Run(
         cost=money.to_float(outcome.spent),
         wrong=int(np.count_nonzero(outcome.labels != environment.truth)),
@@ -76,6 +80,7 @@ def run_policy(
         workers=_worker_figures(environment, outcome, estimate),
         cost_curve=np.interp(STAGES * job.tasks, settled, spent),
         remark=outcome.remark,
+        figures={"settled_by_text": by_text.tasks, "saved_by_text": by_text.expert_cost} if content else {},
     )
     return run, outcome
 

@@ -1,6 +1,7 @@
 """What a past job would have cost, from its recorded answers."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
@@ -13,6 +14,7 @@ from labelsure.experiments.compare import Trial, compare
 from labelsure.experiments.environment import Environment, Offer, run_policy
 from labelsure.experiments.records import Run, Study
 from labelsure.job import money
+from labelsure.job.content import Content
 from labelsure.job.labels import MAX_LABELS
 from labelsure.job.target import Target
 from labelsure.policies import make_policy
@@ -40,12 +42,14 @@ class Recording:
 
 
 def replay(
-    answers: Answers,
+    answers: Answers | None,
     truth: Truth,
     prices: Mapping[str, Decimal] | None,
     *,
     expert_price: float | str,
     targets: Sequence[Target],
+    content: Content | None = None,
+    notes: Sequence[str] = (),
     policies: Sequence[str] = ("adaptive",),
     runs: int = 1,
     seed: int | None = None,
@@ -54,7 +58,7 @@ def replay(
     title: str = "Replay",
 ) -> Study:
     """Run the job again, with the truth as the expert. A worker can take only the tasks that they answered."""
-    answers, right = with_truth(answers, truth)
+    answers, right = with_truth(answers, truth) if answers else (_no_answers(truth), truth.label)
     tasks, workers, labels = answers.shape
     if not 2 <= labels <= MAX_LABELS:
         raise InputError(
@@ -64,13 +68,19 @@ def replay(
     recording, units = Recording(answers), _prices(answers.workers, prices)
     offers = [Offer(price, recording.tasks_of(worker)) for worker, price in enumerate(units)]
     expert = money.price_to_units(expert_price, "The expert's price")
-    environment = Environment(right, labels, expert, offers, _accuracies(answers, right), recording)
+    environment = Environment(right, labels, expert, offers, _accuracies(answers, right), recording, content)
     work = partial(_run, environment)
     series = compare(work, policies, targets, runs=runs, seed=seed, processes=processes, scheduler=scheduler)
 
     all_answers = float(np.bincount(answers.worker, minlength=workers) @ np.array(units, float)) / money.UNIT
-    notes = [*answers.notes, *(["With no prices given, every answer is assumed to cost 1."] if prices is None else [])]
-    return Study(title, tasks, labels, answers.workers, money.to_float(expert), series, all_answers, notes=notes)
+    unpriced = ["With no prices given, every answer is assumed to cost 1."] if prices is None and workers else []
+    study = Study(title, tasks, labels, answers.workers, money.to_float(expert), series)
+    return replace(study, all_answers=all_answers if workers else None, notes=[*answers.notes, *notes, *unpriced])
+
+
+def _no_answers(truth: Truth) -> Answers:
+    none = np.empty(0, np.int32)
+    return Answers(none, none, none, np.empty(0, np.float32), truth.tasks, [], truth.labels, truth.notes)
 
 
 def _run(environment: Environment, trial: Trial) -> Run:

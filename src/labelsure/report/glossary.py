@@ -23,9 +23,11 @@ _MEANINGS = {
     "Learning": "Answers bought to find out which workers are good.",
     "Routing": "The workers' answers that decide labels.",
     "Audit": "The expert's random checks of those labels.",
-    "Left to expert": "Tasks that the workers could not settle, and the expert labelled.",
+    "Left to expert": "Tasks that the workers and the text could not settle, and the expert labelled.",
     "Held": "Answers that you had before the job began.",
     # Further figures
+    "Settled by text": "Tasks that the text model settled, with no answer bought.",
+    "Saved by text": "What the expert would have charged for those. Workers might have settled them for less.",
     "Optimal cost": "Giving every task to the cheapest set of workers that truly meets the target, or to the expert.",
     "Cost regret": "The true cost of all the work, less the optimal cost.",
     "Regret with penalty": "The paper's regret: the cost regret, mixed with a penalty for the chance of a miss.",

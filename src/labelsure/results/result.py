@@ -16,6 +16,7 @@ from labelsure.engine.classes import ClassQuality, poor_classes
 from labelsure.errors import InputError
 from labelsure.job import money
 from labelsure.job.ids import Ids
+from labelsure.job.savings import ByText
 from labelsure.job.spec import JobSpec
 from labelsure.job.worker import Answer
 from labelsure.results.continuation import Continuation, ExpertAnswer
@@ -156,6 +157,11 @@ class Result:
         """The cost by purpose: pilot, learning, routing, audit and left_to_expert."""
         return {purpose.name.lower(): money.to_float(units) for purpose, units in self.outcome.bill.items()}
 
+    @property
+    def by_text(self) -> ByText:
+        """How many `tasks` the text model settled with no answer bought, and what one answer each would have cost."""
+        return self.outcome.by_text
+
     @cached_property
     def estimated_error(self) -> float | None:
         """The share of wrong labels that the answers and the audit suggest. An estimate: only `promise` is assured."""
@@ -209,7 +215,7 @@ class Result:
             f"{expert:,} labelled by the expert."
         )
         poor = poor_classes(self._labels, self.outcome.classes)
-        return "\n".join(filter(None, [self.promise, cost, poor, self.remark]))
+        return "\n".join(filter(None, [self.promise, cost, self.by_text.sentence, poor, self.remark]))
 
     def __repr__(self) -> str:
         tasks = f"{self.outcome.job.rows:,} tasks" + f", {self.unlabelled:,} with no label" * bool(self.unlabelled)
@@ -244,7 +250,7 @@ class Result:
             np.where(outcome.labels >= 0, 0.0, np.nan),
             np.flatnonzero(outcome.settled == Settled.RELEASED),
         )
-        risks[released] = outcome.estimates.risks(released) if outcome.plan else np.nan
+        risks[released] = outcome.risks(released) if outcome.plan else np.nan
         return risks
 
     def _label_column(self, ids: Ids, labels: Sequence[Hashable]) -> list[Any]:

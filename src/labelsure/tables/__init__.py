@@ -15,6 +15,7 @@ from labelsure.tables.schemas.answers import Answers, read_answers, read_held
 from labelsure.tables.schemas.batches import SKIP, BatchRow, read_batch, write_batch
 from labelsure.tables.schemas.prices import read_prices
 from labelsure.tables.schemas.tasks import Tasks, read_tasks, read_tasks_to_show
+from labelsure.tables.schemas.texts import read_texts
 from labelsure.tables.schemas.truth import Truth, read_truth, with_truth
 from labelsure.tables.table import count, listed
 
@@ -38,6 +39,7 @@ __all__ = [
     "read_table",
     "read_tasks",
     "read_tasks_to_show",
+    "read_texts",
     "read_truth",
     "with_truth",
     "write_batch",

@@ -5,6 +5,7 @@ import time
 from labelsure.codes import EXPERT, Settled
 from labelsure.engine import Stop, queries
 from labelsure.engine.classes import class_qualities, poor_classes
+from labelsure.engine.savings import settled_by_text
 from labelsure.job import money
 from labelsure.job.target import unlabelled_tasks
 from labelsure.live.config.settings import Config
@@ -84,6 +85,7 @@ def summarise(state: CampaignState, config: Config) -> Status:
         expert_alone=money.to_float(alone) if now == Phase.DONE else None,
         remark=state.message,
         warnings=list(filter(None, [unlabelled_tasks(unlabelled), poor_classes(state.job_spec.labels, qualities)])),
+        by_text=settled_by_text(state),
         commitment=state.commitment,
         workers=_workers(state),
         classes=[

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from labelsure.job.money import show
+from labelsure.job.savings import ByText
 
 _CLASSES_SHOWN = 10
 
@@ -66,6 +67,7 @@ class Status:
     commitment: str  # the SHA-256 of the audit's secret
     workers: list[WorkerStatus]
     classes: list[ClassStatus]
+    by_text: ByText
 
     @property
     def progress(self) -> str:
@@ -81,12 +83,18 @@ class Status:
         return any(worker.presence == "here" and not worker.expert for worker in self.workers)
 
     @property
+    def lost_workers(self) -> bool:
+        """Whether it had workers, and has none now."""
+        return not self.has_workers and any(not worker.expert and worker.kind != "held" for worker in self.workers)
+
+    @property
     def classes_to_show(self) -> list[ClassStatus]:
         """Those that most need watching: the poor ones, and then the smallest."""
         return sorted(self.classes, key=lambda each: (not each.poor, each.tasks))[:_CLASSES_SHOWN]
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"workers": list(map(vars, self.workers)), "classes": list(map(vars, self.classes))}
+        lists = {"workers": list(map(vars, self.workers)), "classes": list(map(vars, self.classes))}
+        return vars(self) | lists | {"by_text": self.by_text._asdict()}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Status":
@@ -99,5 +107,6 @@ class Status:
             "forecast": forecast,
             "workers": workers,
             "classes": classes,
+            "by_text": ByText(**fields.get("by_text", {})),
         }
         return cls(**fields)

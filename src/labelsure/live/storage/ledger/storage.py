@@ -167,7 +167,7 @@ class _Unlocking(Policy):
 
     def __init__(self, policy: Policy, memory: "threading.RLock") -> None:
         self._policy, self._memory = policy, memory
-        vars(self)["name"] = policy.name
+        vars(self).update(name=policy.name, reads_content=policy.reads_content)
 
     def check(self, view: View) -> None:
         self._policy.check(view)
