@@ -40,6 +40,7 @@ def seen_by_commands(folder):
         ["会議は3時からです", "ありがとう", "今すぐ登録"],
         ["कल मिलते हैं", "धन्यवाद", "इनाम जीतें"],
         ["نراك غدا", "شكرا", "اربح 100 الآن"],
+        ["S21 5G 128GB", "RTX4090 24GB GDDR6X", "USB-C 65W 2m"],
         ["apple", "tiger", "pear"],
         ["win big at https://a.example/1.html", "see https://b.example/2.html now", "read www.c.example today"],
         [f"{text}. " * 500 for text in TEXTS],

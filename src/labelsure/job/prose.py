@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 _SAMPLE = 500  # values of a column
 _START = 300  # characters of a value
@@ -35,6 +36,8 @@ def _words(text: str) -> tuple[str, ...]:
     if _FILE.search(text):
         return ()
     tokens = _UNSPACED.sub(r" \g<0> ", text).split()
-    plain = [token for token in tokens if not _CODE.search(token)]
-    words, codes = tuple(filter(_LETTER.search, plain)), len(tokens) - len(plain)
-    return words if len(words) > min(codes, 2) else ()
+    words = tuple(filter(_LETTER.search, filterfalse(_CODE.search, tokens)))
+    codes = tuple(filter(_CODE.search, tokens))
+    if len(terms := tuple(filter(_LETTER.search, codes))) > 2:  # as in a log, or a product's name
+        return words + terms
+    return words if len(words) > min(len(codes), 2) else ()
