@@ -1,5 +1,6 @@
 """The `labelsure` command. Each module here parses, calls and shows; it imports what it calls only when run."""
 
+import atexit
 import gc
 import sys
 from pkgutil import resolve_name
@@ -50,9 +51,13 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _labelsure(
+    context: typer.Context,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Label data with LLMs and people to an assured error rate, at the lowest cost."""
+    # The collections at exit take a fifth of a second once Numba is loaded. Only users' own functions can need them.
+    if context.invoked_subcommand not in ("run", "serve"):
+        atexit.register(gc.freeze)
 
 
 def main() -> None:
