@@ -171,4 +171,4 @@ def test_a_database_that_refuses_is_named_without_its_password(tmp_path, new_dat
 
 
 def test_every_kind_of_record_has_a_tag():
-    assert set(log.TAGS.values()) == set(get_args(Record))
+    assert set(log.TAGS.values()) == {kind for base in get_args(Record) for kind in base.__subclasses__()}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labelsure.cli.live import Folder, columns, command
-from labelsure.errors import InputError, needs_extra
+from labelsure.errors import needs_extra
 from labelsure.job.money import show, to_float
 
 if TYPE_CHECKING:
@@ -34,12 +34,9 @@ def payouts(
         from labelsure.live.people import payouts
 
     with LiveCampaign.open(folder) as campaign:
-        earlier = payouts.recorded(campaign)
         payout: Payout | None = None
         if again is not None:
-            if not 1 <= again <= len(earlier):
-                raise InputError(f"There is no payout {again}. Recorded so far: {len(earlier)}.")
-            payout = earlier[again - 1]
+            payout = payouts.numbered(campaign, again)
             if output:
                 payouts.write(campaign, payout, layout, output)
             print(_statement(payout, f"Payout {again}, recorded earlier. Take care not to pay it twice."))
@@ -47,7 +44,7 @@ def payouts(
             payout = payouts.pay(campaign, layout, output)
             print(_statement(payout, f"Recorded payout {payout.number} in {output}.") if payout else "Nothing is due.")
         else:
-            for paid in earlier:
+            for paid in payouts.recorded(campaign):
                 print(f"Payout {paid.number}: {paid.total} {paid.currency}. To see it: --again {paid.number}")
             due, step = payouts.due(campaign), f"Due now. To record it: {command('payouts', folder)} -o payout.csv"
             print(_statement(due, step) if due.total else "Nothing is due.")

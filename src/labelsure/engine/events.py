@@ -5,14 +5,17 @@ of `Requested` and `Held` events.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from labelsure.arrays import Floats, Ints
 from labelsure.codes import Presence
 
 
+class Event:
+    """One change to the state."""
+
+
 @dataclass(frozen=True)
-class Joined:
+class Joined(Event):
     """A worker joins, and takes the next free code. A bidder's price is the ceiling; the bid is never in an event."""
 
     price: int
@@ -22,19 +25,19 @@ class Joined:
 
 
 @dataclass(frozen=True)
-class Priced:
+class Priced(Event):
     worker: int
     price: int
 
 
 @dataclass(frozen=True)
-class Moved:
+class Moved(Event):
     worker: int
     presence: Presence
 
 
 @dataclass(frozen=True)
-class Held:
+class Held(Event):
     """Answers that were paid for outside this campaign."""
 
     tasks: Ints
@@ -44,7 +47,7 @@ class Held:
 
 
 @dataclass(frozen=True)
-class Requested:
+class Requested(Event):
     """`prices` are the most that each answer may cost, and count against the budget from now on."""
 
     round: int
@@ -55,7 +58,7 @@ class Requested:
 
 
 @dataclass(frozen=True)
-class Answered:
+class Answered(Event):
     requests: Ints
     labels: Ints
     confidences: Floats
@@ -63,7 +66,7 @@ class Answered:
 
 
 @dataclass(frozen=True)
-class Corrected:
+class Corrected(Event):
     """These answers get other labels, at no further cost."""
 
     requests: Ints
@@ -71,12 +74,12 @@ class Corrected:
 
 
 @dataclass(frozen=True)
-class Locked:
+class Locked(Event):
     """The answers so far are about to be acted on, and can no longer be corrected."""
 
 
 @dataclass(frozen=True)
-class Repriced:
+class Repriced(Event):
     """The most that these open requests may cost has changed."""
 
     requests: Ints
@@ -84,7 +87,7 @@ class Repriced:
 
 
 @dataclass(frozen=True)
-class Charged:
+class Charged(Event):
     """Calls that gave no answer cost this much. Their requests stay as they are."""
 
     requests: Ints
@@ -92,18 +95,18 @@ class Charged:
 
 
 @dataclass(frozen=True)
-class Withdrawn:
+class Withdrawn(Event):
     requests: Ints
 
 
 @dataclass(frozen=True)
-class Planned:
+class Planned(Event):
     strikes: int
     rate: float
 
 
 @dataclass(frozen=True)
-class Released:
+class Released(Event):
     """These labels are frozen, and take the next release positions. `risks` are the policy's, if it gave any."""
 
     tasks: Ints
@@ -113,7 +116,7 @@ class Released:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Forecast(Event):
     """The likely final bill, and the most tasks that the expert is likely to be asked in all."""
 
     low: int
@@ -122,34 +125,14 @@ class Forecast:
 
 
 @dataclass(frozen=True)
-class Remarked:
+class Remarked(Event):
     """Something that the policy found, and that the user should know."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Warned:
+class Warned(Event):
     """What the policy fears for the rest of the job. None takes it back."""
 
     text: str | None
-
-
-Event: TypeAlias = (
-    Joined
-    | Priced
-    | Moved
-    | Held
-    | Requested
-    | Answered
-    | Corrected
-    | Locked
-    | Repriced
-    | Charged
-    | Withdrawn
-    | Planned
-    | Released
-    | Forecast
-    | Remarked
-    | Warned
-)

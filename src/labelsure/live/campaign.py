@@ -80,7 +80,7 @@ class LiveCampaign(CampaignCore):
                 self._follow_files(Config.read(self.folder))
             except InputError as error:
                 self.refusal = f"The change to {CONFIG} is not used. {error}"
-                raise
+                raise InputError(self.refusal) from None
 
     def save(self, settings: dict[str, Any]) -> None:
         """Write campaign.toml for a program, whole or not at all, so that the commands work on its folder."""
@@ -90,9 +90,7 @@ class LiveCampaign(CampaignCore):
 
     def pause(self, paused: bool = True) -> None:
         """Make no new requests or calls, and let none expire. Answers are still taken."""
-        with self.writing() as change:
-            if paused != change.state.controls.paused:
-                change.record(replace(change.state.controls, paused=paused))
+        self._set_controls(paused=paused)
 
     def allow_expert(self, most: int | None = None) -> bool:
         """Agree to the expert's work that is held back, and say whether any was. `most` is the total that was shown."""
@@ -107,9 +105,7 @@ class LiveCampaign(CampaignCore):
 
     def expect_invitees(self) -> None:
         """From now on a job with no worker waits for one, and does not go to the expert."""
-        with self.writing() as change:
-            if not change.state.controls.served:
-                change.record(replace(change.state.controls, served=True))
+        self._set_controls(served=True)
 
     def add_person(self, name: str, price: object = None, *, pay_to: str | None = None) -> None:
         """Add a worker who is not in campaign.toml: at a posted price, or without one as a bidder."""

@@ -76,9 +76,7 @@ class CampaignCore:
         """Keep a program's settings, if the storage outlasts the program."""
 
     def set_budget(self, budget: int | None) -> None:
-        with self.writing() as change:
-            if budget != change.state.controls.budget:
-                change.record(replace(change.state.controls, budget=budget))
+        self._set_controls(budget=budget)
 
     def advance(self, *, eager: bool = False) -> None:
         """Expire overdue requests, and plan the next round if none is open. `eager` waits for no more bids."""
@@ -133,6 +131,11 @@ class CampaignCore:
             engine.stopped = Stop(state.stopped.reason) if state.stopped else None
             names = names or Names(job_spec.ids, job_spec.labels)
             return Result(Outcome.of(engine), job_spec, names, state.names(), vars(state.expert))
+
+    def _set_controls(self, **changes: Any) -> None:
+        with self.writing() as change:
+            if (controls := replace(change.state.controls, **changes)) != change.state.controls:
+                change.record(controls)
 
     def _column(self, name: str) -> list[str] | None:
         return None

@@ -1,11 +1,12 @@
 """Reading a campaign's status from a summary in the ledger, so that it needs no replay and no NumPy."""
 
-import json
 import sqlite3
 import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from labelsure.errors import needs_extra
 from labelsure.live.config.folder import LEDGER, read_settings
@@ -48,6 +49,6 @@ def _if_fresh(summary: Any) -> Status | None:
     if summary is not None:
         text, written_at, latest = summary
         if latest or 0 <= time.time() - written_at < _SECONDS_FRESH:
-            with suppress(TypeError, KeyError, ValueError):  # written by another release
-                return Status.from_json(json.loads(text))
+            with suppress(ValidationError):  # written by another release
+                return TypeAdapter(Status).validate_json(text)
     return None

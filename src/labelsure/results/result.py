@@ -246,10 +246,8 @@ class Result:
     def _risks(self) -> Floats:
         """Per task: the chance that its label is not the expert's. NaN without a label, or if nothing was audited."""
         outcome = self.outcome
-        risks, released = (
-            np.where(outcome.labels >= 0, 0.0, np.nan),
-            np.flatnonzero(outcome.settled == Settled.RELEASED),
-        )
+        risks = np.where(outcome.labels >= 0, 0.0, np.nan)
+        released = np.flatnonzero(outcome.settled == Settled.RELEASED)
         risks[released] = outcome.risks(released) if outcome.plan else np.nan
         return risks
 

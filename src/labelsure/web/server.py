@@ -31,10 +31,8 @@ _SECONDS_BETWEEN_CHECKS = 0.25
 class Server:
     def __init__(self, context: AppContext, listener: socket.socket, report: Callable[[str], None]) -> None:
         self._context, self._listener, self._report = context, listener, report
-        self._runner, self._rebalancer = (
-            Runner(context.campaign, report),
-            Rebalancer(context.campaign, context.keys, context.working),
-        )
+        self._runner = Runner(context.campaign, report)
+        self._rebalancer = Rebalancer(context.campaign, context.keys, context.working)
         self._stopping = threading.Event()
         self._http = uvicorn.Server(
             uvicorn.Config(
@@ -55,8 +53,8 @@ class Server:
     ) -> Iterator[Self]:
         """Listen, but buy nothing yet."""
         check_images(campaign)
-        with campaign.ledger.lock(SERVER_LOCK) as lock:
-            if not lock.taken:  # a server caches the keys, so a second server would miss a revocation
+        with campaign.storage.lock(SERVER_LOCK) as taken:
+            if not taken:  # a server caches the keys, so a second server would miss a revocation
                 raise InputError(f"The campaign in {campaign.folder} is being served already. Stop that server first.")
             with _listen(host, port) as listener:
                 context = AppContext(campaign, url and _origin(url))
@@ -108,8 +106,8 @@ class Server:
         while not self._stopping.wait(_SECONDS_BETWEEN_CHECKS):
             try:
                 campaign.reload()
-            except InputError:
-                self._report(str(campaign.refusal))
+            except InputError as error:
+                self._report(str(error))
             campaign.advance()
 
     def _keep_balanced(self) -> None:

@@ -18,7 +18,7 @@ def record_answers(change: Transaction, name: str, ids: Ints, labels: Ints, conf
     state, ids = change.state, change.engine.reopen(ids)
     unanswered = ids[state.requests.label(ids) == OPEN]
     new = change.engine.tell(ids, labels, confidences)
-    if new and state.requests.worker(ids[0]) == EXPERT and state.is_paid(name):
+    if new and state.requests.worker(ids[0]) == EXPERT and state.is_person(name):
         change.record(Credited(name, np.unique(unanswered)))
     return new
 

@@ -16,10 +16,8 @@ from labelsure.tables import plain
 
 
 def read_held_file(folder: Path, config: Config, held: HeldFile, job_spec: JobSpec) -> HeldAnswers:
-    source, options = (
-        folder / held.file,
-        tables.ReadOptions(labels=job_spec.labels, encoding=held.encoding, task_column=held.task_column),
-    )
+    source = folder / held.file
+    options = tables.ReadOptions(labels=job_spec.labels, encoding=held.encoding, task_column=held.task_column)
     hint = ' If it has one label for each task and no worker column, add worker = "a name".' * (not held.worker)
     with reading_table(f"The held file {held.file} cannot be used. ", hint):
         if held.worker:

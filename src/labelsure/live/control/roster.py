@@ -65,9 +65,13 @@ def address(state: CampaignState, config: Config, name: str) -> str | None:
 
 
 def set_address(change: Transaction, config: Config, name: str, pay_to: str) -> None:
-    if not change.state.is_paid(name):
-        raise InputError(f"No person in this campaign is named {name!r}. The overview lists the names.")
+    check_person(change.state, name)
     change.record(Addressed(name, check_address(pay_to), config.pay_to.get(name)))
+
+
+def check_person(state: CampaignState, name: str, kinds: tuple[str, ...] = PEOPLE) -> None:
+    if not state.is_person(name, kinds):
+        raise InputError(f"No person in this campaign is named {name!r}. The overview lists the names.")
 
 
 def dismiss(change: Transaction, name: str) -> None:

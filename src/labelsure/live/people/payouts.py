@@ -120,6 +120,13 @@ def recorded(campaign: LiveCampaign) -> list[Payout]:
         ]
 
 
+def numbered(campaign: LiveCampaign, number: int) -> Payout:
+    earlier = recorded(campaign)
+    if not 1 <= number <= len(earlier):
+        raise InputError(f"There is no payout {number}. Recorded so far: {len(earlier)}.")
+    return earlier[number - 1]
+
+
 def table(campaign: LiveCampaign, payout: Payout, layout: str) -> pl.DataFrame:
     """The rows of a payout file: "csv" has everyone. "paypal" and "prolific" have those whom that service can pay."""
     with campaign.reading() as state:

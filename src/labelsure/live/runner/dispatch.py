@@ -14,8 +14,8 @@ from labelsure.job.spec import JobSpec
 from labelsure.live.runner.calls import WorkerCall, record_replies
 from labelsure.live.runner.triage import Triage
 from labelsure.live.state import prices
+from labelsure.live.state.records import Metered, Overran
 from labelsure.live.state.state import CampaignState
-from labelsure.live.state.tokens import Metered, Overran
 from labelsure.live.storage.base import Transaction
 from labelsure.workers.base import Connector, Failure, Reply
 from labelsure.workers.llm.prompt import Prompt

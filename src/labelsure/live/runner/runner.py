@@ -209,7 +209,7 @@ class Runner:
         try:
             self._campaign.reload()
         except InputError as error:
-            self._report(f"The change to campaign.toml is not used. {error}")
+            self._report(str(error))
         if self._campaign.config is not config:
             try:
                 self._connect()

@@ -6,11 +6,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 from labelsure.arrays import Ints
 from labelsure.engine.events import Event
-from labelsure.live.state.tokens import Metered, Overran
+
+
+class CampaignEvent:
+    """A change that the engine need not know of."""
+
+
+Record: TypeAlias = Event | CampaignEvent
 
 
 @dataclass(frozen=True)
-class Appointed:
+class Appointed(CampaignEvent):
     """Who the expert is. `team` are the names that may answer for them."""
 
     name: str
@@ -21,7 +27,7 @@ class Appointed:
 
 
 @dataclass(frozen=True)
-class Enrolled:
+class Enrolled(CampaignEvent):
     """The latest facts about a name in the pool."""
 
     name: str
@@ -34,7 +40,7 @@ class Enrolled:
 
 
 @dataclass(frozen=True)
-class Credited:
+class Credited(CampaignEvent):
     """This member of the expert's team gave these answers."""
 
     name: str
@@ -42,14 +48,14 @@ class Credited:
 
 
 @dataclass(frozen=True)
-class Imported:
+class Imported(CampaignEvent):
     """A file of held answers was read."""
 
     digest: str
 
 
 @dataclass(frozen=True)
-class Controls:
+class Controls(CampaignEvent):
     """The requester's latest settings. `expert_tasks` is how many they have agreed to hand the expert."""
 
     budget: int | None = None
@@ -59,7 +65,7 @@ class Controls:
 
 
 @dataclass(frozen=True)
-class Stopped:
+class Stopped(CampaignEvent):
     """The next round was held back. There is no use in planning it again until something else is recorded."""
 
     reason: str
@@ -67,7 +73,7 @@ class Stopped:
 
 
 @dataclass(frozen=True)
-class Grace:
+class Grace(CampaignEvent):
     """Nothing is decided before this time, so that a person can still undo their last answer."""
 
     name: str
@@ -75,7 +81,7 @@ class Grace:
 
 
 @dataclass(frozen=True)
-class Addressed:
+class Addressed(CampaignEvent):
     """A person is paid at `pay_to`, for as long as campaign.toml gives `listed` for them."""
 
     name: str
@@ -84,7 +90,7 @@ class Addressed:
 
 
 @dataclass(frozen=True)
-class Retired:
+class Retired(CampaignEvent):
     """The key with this hash was replaced or revoked, and never works again."""
 
     digest: str
@@ -101,23 +107,24 @@ class PayLine(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Paid:
+class Paid(CampaignEvent):
     currency: str
     lines: Sequence[Sequence[Any]]  # each a `PayLine`
 
 
-Record: TypeAlias = (
-    Event
-    | Appointed
-    | Enrolled
-    | Credited
-    | Imported
-    | Controls
-    | Stopped
-    | Grace
-    | Addressed
-    | Retired
-    | Paid
-    | Metered
-    | Overran
-)
+@dataclass(frozen=True)
+class Metered(CampaignEvent):
+    """The tokens that servers reported for these answers."""
+
+    requests: Ints
+    read: Ints
+    written: Ints
+
+
+@dataclass(frozen=True)
+class Overran(CampaignEvent):
+    """The most tokens that a worker's server has reported beyond what a call allowed."""
+
+    worker: int
+    read: int = 0
+    written: int = 0

@@ -11,7 +11,7 @@ from labelsure.engine import Job, State, events
 from labelsure.errors import InputError
 from labelsure.job.spec import JobSpec
 from labelsure.live.state import records
-from labelsure.live.state.tokens import Metered, Overran, Tokens
+from labelsure.live.state.tokens import Tokens
 from labelsure.workers.specs import PEOPLE, WorkerSpec
 
 _NONE: Ints = np.empty(0, np.int32)
@@ -107,7 +107,7 @@ class CampaignState(State):
                 self.retired_keys.add(digest)
             case records.Paid():
                 self.payouts.append(record)
-            case Metered() | Overran():
+            case records.Metered() | records.Overran():
                 self.tokens.note(record)
 
     def code(self, name: str) -> int | None:
@@ -143,10 +143,10 @@ class CampaignState(State):
         team = self.expert.team if self.expert.kind in kinds else []
         return [*team, *dict.fromkeys(who.name for who in self.workers.values() if who.kind in kinds)]
 
-    def is_paid(self, name: str) -> bool:
-        """Whether this is the name of a person, whom payouts are for."""
+    def is_person(self, name: str, kinds: tuple[str, ...] = PEOPLE) -> bool:
+        """Payouts are for people."""
         who = self.expert if name in self.expert.team else self.members.get(name)
-        return who is not None and who.kind in PEOPLE
+        return who is not None and who.kind in kinds
 
     def presence(self, worker: int) -> Presence:
         return Presence.HERE if worker == EXPERT else Presence(self.pool.presence[worker])

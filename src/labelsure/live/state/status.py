@@ -95,18 +95,3 @@ class Status:
     def to_json(self) -> dict[str, Any]:
         lists = {"workers": list(map(vars, self.workers)), "classes": list(map(vars, self.classes))}
         return vars(self) | lists | {"by_text": self.by_text._asdict()}
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Status":
-        workers = [WorkerStatus(**worker) for worker in fields["workers"]]
-        forecast = fields["forecast"] and tuple(fields["forecast"])
-        classes = [ClassStatus(**each) for each in fields["classes"]]
-        fields = {
-            **fields,
-            "phase": Phase(fields["phase"]),
-            "forecast": forecast,
-            "workers": workers,
-            "classes": classes,
-            "by_text": ByText(**fields.get("by_text", {})),
-        }
-        return cls(**fields)

@@ -1,30 +1,11 @@
 """What a campaign knows about tokens: how long its prompts are, and what servers have reported."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from labelsure.arrays import Ints
 from labelsure.job import question
 from labelsure.job.spec import JobSpec
-
-
-@dataclass(frozen=True)
-class Metered:
-    """The tokens that servers reported for these answers. A ledger record, so no field's name may change."""
-
-    requests: Ints
-    read: Ints
-    written: Ints
-
-
-@dataclass(frozen=True)
-class Overran:
-    """The most tokens that a worker's server has reported beyond what a call allowed. A ledger record too."""
-
-    worker: int
-    read: int = 0
-    written: int = 0
+from labelsure.live.state.records import Metered, Overran
 
 
 class Tokens:

@@ -16,20 +16,16 @@ from labelsure.policies import Policy, make_policy
 class MemoryStorage(Storage):
     """It cannot roll back, so a transaction must check its input before it records anything."""
 
+    job_spec: JobSpec | None = None
     _change: Transaction
 
     def __init__(self, config: Config, policy: Policy | None = None) -> None:
         super().__init__(config, policy)
         self._lock = threading.RLock()
-        self._job_spec: JobSpec | None = None
-
-    @property
-    def job_spec(self) -> JobSpec | None:
-        return self._job_spec
 
     def begin(self, job_spec: JobSpec, secret: bytes) -> None:
-        if self._job_spec is None:
-            self._job_spec, state = job_spec, CampaignState(job_spec, secret)
+        if self.job_spec is None:
+            self.job_spec, state = job_spec, CampaignState(job_spec, secret)
 
             def journal(record: Record) -> None:
                 state.note(record, time.time())

@@ -47,10 +47,7 @@ def record_payout(context: AppContext, form: forms.Pay) -> None:
 
 def payout(context: AppContext, number: int, layout: PayoutFormat, invitation: int | None) -> Response:
     """The layout "crowd" is Prolific's, for only those who joined by an open invitation."""
-    recorded = payouts.recorded(context.campaign)
-    if not 1 <= number <= len(recorded):
-        raise InputError(f"There is no payout {number}. Recorded so far: {len(recorded)}.")
-    paid, name = recorded[number - 1], f"payout-{number}-{layout}"
+    paid, name = payouts.numbered(context.campaign, number), f"payout-{number}-{layout}"
     if layout == "crowd":
         paid = paid.only({payee for payee in paid.payees if context.keys.joined_by(payee)})
     if invitation is not None and layout != "csv":

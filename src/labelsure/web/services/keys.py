@@ -93,7 +93,7 @@ class Keys:
         """A key for a person who is in the campaign already. Their old one stops working."""
         key = _derive(by, form)
         with self._changing() as change:
-            _check_person(change, form.name)
+            roster.check_person(change.state, form.name, ("person",))
             if not self._is_repeat(change, key):
                 roster.reinstate(change, form.name)
                 old = self.holders.get(form.name, KeyHolder(form.name, ""))
@@ -105,7 +105,7 @@ class Keys:
     def revoke(self, name: str) -> None:
         """End a person's key and pass their work on. What they have earned stays theirs."""
         with self._changing() as change:
-            _check_person(change, name)
+            roster.check_person(change.state, name, ("person",))
             roster.dismiss(change, name)
             _store(change, self.holders.get(name, KeyHolder(name, ""))._replace(revoked=True))
 
@@ -179,10 +179,3 @@ def _derive(by: str, form: forms.KeyRequest) -> str:
 def _store(change: LedgerTransaction, holder: KeyHolder) -> None:
     change.connection.execute(keys.delete().where(keys.c.name == holder.name))
     change.connection.execute(keys.insert(), holder._asdict())
-
-
-def _check_person(change: LedgerTransaction, name: str) -> None:
-    state = change.state
-    who = state.expert if name in state.expert.team else state.members.get(name)
-    if who is None or who.kind != "person":
-        raise InputError(f"No person in this campaign is named {name!r}. The overview lists the names.")

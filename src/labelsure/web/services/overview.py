@@ -122,7 +122,7 @@ class OverviewService:
             never_bid = (who for who in state.members.values() if who.worker is None and not who.active)
             workers = workers + [WorkerStatus(who.name, who.kind, False, "away", None, 0, 0, 0) for who in never_bid]
             people = {*team, *state.members}
-            addresses = {name: roster.address(state, campaign.config, name) for name in people if state.is_paid(name)}
+            addresses = {name: roster.address(state, campaign.config, name) for name in people if state.is_person(name)}
             recorded, due = payouts.recorded(campaign), payouts.due(campaign)
             if due not in self.shown[:1]:
                 self.shown = due, *self.shown[:_PAYOUTS_REMEMBERED]

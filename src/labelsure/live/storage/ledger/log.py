@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from labelsure.arrays import Floats
 from labelsure.engine import events as engine
-from labelsure.live.state import records, tokens
+from labelsure.live.state import records
 from labelsure.live.state.records import Record
 from labelsure.live.storage.ledger.schema import events
 
@@ -43,8 +43,8 @@ TAGS: dict[str, type[Record]] = {
     "Addressed": records.Addressed,
     "Retired": records.Retired,
     "Paid": records.Paid,
-    "Metered": tokens.Metered,
-    "Overran": tokens.Overran,
+    "Metered": records.Metered,
+    "Overran": records.Overran,
 }
 _TAG_OF = {kind: tag for tag, kind in TAGS.items()}
 _ROWS_AT_ONCE = 500  # few enough to be freed before the garbage collector looks at them

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -21,7 +21,6 @@ from labelsure.live.storage.ledger.schema import invitations, keys
 from labelsure.policies import Decision, Policy, View, make_policy
 
 _SECONDS_BETWEEN_SUMMARIES = 1
-
 
 _JOINED = sa.select(sa.func.count()).where(keys.c.invitation == invitations.c.number).scalar_subquery()
 _OPEN_INVITATIONS = invitations.select().where(~invitations.c.closed, invitations.c.places > _JOINED)
@@ -102,10 +101,8 @@ class LedgerStorage(Storage):
                         self._loaded, self._pending = None, []
                     self._change = None
 
-    @contextmanager
-    def lease(self) -> Iterator[Lease]:
-        with take_lease(self.ledger, self._connection) as lease:
-            yield lease
+    def lease(self) -> AbstractContextManager[Lease]:
+        return take_lease(self.ledger, self._connection)
 
     @contextmanager
     def lock(self, number: int) -> Iterator[bool]:
