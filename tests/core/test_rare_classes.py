@@ -69,6 +69,33 @@ def test_a_class_that_the_cheap_worker_misses_is_paid_for(second_opinion, deares
     assert cost < dearest
 
 
+@pytest.mark.parametrize(
+    ("share", "tasks", "accuracies", "slow"),
+    [
+        (0.02, 10_000, [1], False),
+        (0.02, 10_000, [0.95, 0.97], False),
+        (0.02, 10_000, [0.95, 0.97], True),
+        (0.003, 30_000, [1], False),
+    ],
+)
+def test_a_class_is_kept_when_all_workers_miss_the_same_half(share, tasks, accuracies, slow):
+    runs = []
+    for seed in range(10):
+        job = skewed(seed, share, tasks)
+        seen = blind(job, 0.5)
+        sheets = [seen ^ (job.rng.random(tasks) > accuracy) for accuracy in accuracies]
+        workers = [job.reading(f"w{i}", sheet, price=0.002, slow=slow) for i, sheet in enumerate(sheets)]
+        result = job.label(workers, expert=job.reading("expert", job.truth, price=1, slow=slow))
+        runs.append(recalls(job, result)[1])
+    assert np.mean(runs) >= 0.75
+
+
+@pytest.mark.parametrize(("share", "dearest"), [(0.003, 0.16), (0.0003, 0.06)])
+def test_checks_for_a_small_class_are_few_and_a_handful_of_tasks_gets_none(share, dearest):
+    job = skewed(0, share, 20_000)
+    assert job.label(job.workers(1, price=0.002)).cost < dearest * len(job.tasks)
+
+
 def test_nineteen_in_twenty_of_many_classes_are_kept():
     job = Job(15_000, 100)
     confused = (job.truth < 20) & (job.truth % 2 == 0) & (job.rng.random(len(job.truth)) < 0.5)

@@ -78,7 +78,8 @@ class Decider:
         ready = actions.in_order_of(routes.weighted_risk, releasable, groups)
         own = groups[ready]
         labels = planner.model.index.labels(tasks[ready], routes.slot[own])
-        admitted = self._guard.admits(tasks[ready], Predictions(labels, routes.risk[own], routes.agreement[own]))
+        releases = Predictions(labels, routes.risk[own], routes.agreement[own])
+        admitted = self._guard.admits(tasks[ready], releases, schedule.last_round)
         safe = np.flatnonzero(admitted)
         if not chosen.release_all:
             safe = safe[: 1 + np.searchsorted(routes.weighted_risk[own[safe]].cumsum(), step)]
@@ -89,6 +90,10 @@ class Decider:
             held_back = ~routes.unanswered[groups]
             held_back[ready[safe]] = held_back[disputed] = False
             asks.append(Ask.expert(self._recheck(tasks[held_back], schedule)))
+        if not schedule.last_round:
+            spot = self._guard.spot_checks(Predictions._make(column[safe] for column in releases), self._rng)
+            asks.append(Ask.expert(tasks[ready[safe[spot]]], Purpose.LEARNING))
+            safe = np.delete(safe, spot)
         if not any(len(ask.tasks) for ask in asks) and (len(later) or not len(safe)):
             return None
         return Decision(asks, Release(tasks[ready[safe]], labels[safe], audit.plan.strikes))

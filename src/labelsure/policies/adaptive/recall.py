@@ -15,6 +15,7 @@ from labelsure.models.answer_index import AGREEMENTS, DISPUTED
 from labelsure.models.difficulty import Predictions
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.adaptive.spot_checks import SafeTasks, SpotChecks
 
 
 class RecallGuard:
@@ -24,21 +25,22 @@ class RecallGuard:
         view, model, settings = planner.view, planner.model, planner.settings
         self._view, self._model, self._settings, self._audit = view, model, settings, audit
         self._answered = int(np.count_nonzero(model.index.votes))
-        sample = model.index.first_answered(shuffled, min(self._answered, settings.recall_tasks))
+        # Spread over all the answered tasks, since the first ones are also the first to be released.
+        sample = model.index.first_answered(shuffled, self._answered)[:: self._answered // settings.recall_tasks + 1]
         known = view.expert_labels[sample] >= 0
         checked, unchecked = sample[known], sample[~known]
         (strata, risks), rows = self._stratified(model.predict(unchecked)), self._rows(unchecked)
-        risks = risks * rows
+        safe, risks = risks < settings.dispute_risk, risks * rows
 
         errors, totals, prior = self._found_errors(), self._by_stratum(strata, risks), settings.recall_weight
         scales = totals / (errors.predicted + prior)  # how many unchecked errors each found one stands for
         right = self._by_stratum(strata, rows) - scales * (self._by_stratum(errors.strata, errors.weights) + prior)
-        found = np.bincount(view.expert_labels[checked], self._rows(checked), view.labels)
-        found = found + right.clip(0).reshape(-1, view.labels).sum(0) + 1
+        confirmed = np.bincount(view.expert_labels[checked], self._rows(checked), view.labels)
+        found = confirmed + right.clip(0).reshape(-1, view.labels).sum(0) + 1
         missed = np.bincount(errors.classes, errors.weights * scales[errors.strata], view.labels)
         sizes, loss = found + missed, settings.recall_margin * (1 - view.target.class_floor)
         missed = missed + prior * _spread_over_others(scales.reshape(-1, view.labels)[DISPUTED])
-        large = sizes * view.tasks >= settings.smallest_class * len(sample)
+        large = sizes * view.tasks >= settings.size_margin * settings.smallest_class * len(sample)
         if model.index.folded:  # among so many classes, some have a miss or two by chance
             large &= np.bincount(errors.classes, errors.weights, view.labels) >= settings.misses_among_many
         watched = np.flatnonzero((missed > settings.watch_above * loss * sizes) & large)
@@ -51,6 +53,12 @@ class RecallGuard:
         self._miss_rates = errors.miss_rates(watched, sizes / sizes.sum(), totals, prior_loss, prior)
         self._allowed = loss * (found[watched] + totals @ self._miss_rates) / max(1, len(sample))  # for each task
         self._lost = self._scale * self._by_stratum(strata[~pending], risks[~pending]) @ self._miss_rates
+
+        counts = SafeTasks(self._scale * np.count_nonzero(safe & ~pending), errors.safe_checks, errors.safe_misses)
+        trust = np.where(safe, 1, errors.precisions[strata])
+        seen = confirmed + np.bincount(strata % view.labels, rows * trust, view.labels)  # some labels are never right
+        whole = view.tasks / max(1, len(sample)) * (not model.index.folded)  # or else there are too many
+        self._spot_checks = SpotChecks(view, settings, audit, counts, whole * found, whole * seen)
 
     def surcharges(self, error_price: float) -> Floats:
         """As [agreement, label]. A class's price is the one at which the expert would take just enough tasks."""
@@ -66,24 +74,37 @@ class RecallGuard:
                 surcharges += self._settings.surcharge_discount * prices[beyond[0]] * self._miss_rates[:, column]
         return self._audit.rows_per_exposure * surcharges.reshape(-1, self._view.labels)
 
-    def admits(self, tasks: Ints, releases: Predictions) -> Flags:
+    def admits(self, tasks: Ints, releases: Predictions, last_round: bool) -> Flags:
         """Which of these releases, taken in order, stay within every class's allowance."""
         admitted, (strata, risks) = np.ones(len(tasks), bool), self._stratified(releases)
-        risks = risks * self._rows(tasks)
+        safe, risks = risks < self._settings.dispute_risk, risks * self._rows(tasks)
         counted = self._answered + self._settings.recall_borrowing * (self._view.tasks - self._answered)
         for column, room in enumerate(self._allowed * counted - self._lost):
             losses = self._losses(strata, risks, column) * admitted
             admitted &= (losses == 0) | (losses.cumsum() <= room)
-        return admitted
+        return admitted & self._spot_checks.vouch_for(safe & admitted, last_round)
+
+    def spot_checks(self, releases: Predictions, rng: np.random.Generator) -> Ints:
+        """The positions of the releases that the expert should label instead."""
+        return self._spot_checks.draw(self._stratified(releases)[1] < self._settings.dispute_risk, rng)
 
     def _found_errors(self) -> "_FoundErrors":
         index, usual_risk = self._model.index, self._settings.dispute_risk
-        checked = index.checked[index.votes[index.checked] > 0][-self._settings.recall_checked :]
+        answered = index.checked[index.votes[index.checked] > 0]
+        checked = answered[-self._settings.recall_checked :]
         predictions = self._model.predict(checked, before_expert=True)
         (strata, risks), classes = self._stratified(predictions), self._view.expert_labels[checked]
         wrong = predictions.labels != classes
         weights = usual_risk / risks.clip(usual_risk)  # very risky tasks are seldom released, so they say less
-        return _FoundErrors(strata[wrong], classes[wrong], weights[wrong], self._by_stratum(strata, weights * risks))
+        weights[risks == 1] = 0  # the workers answered after the expert, so there was no label to test
+        predicted = self._by_stratum(strata, weights * risks)
+        safe = (risks < usual_risk) * len(answered) / max(1, len(checked))
+        safe_misses = np.bincount(classes, safe * wrong, self._view.labels).astype(float)
+        tested, failed = self._by_stratum(strata, weights > 0), self._by_stratum(strata, wrong * (weights > 0))
+        precisions = 1 - failed / (tested + self._settings.recall_weight)
+        return _FoundErrors(
+            strata[wrong], classes[wrong], weights[wrong], predicted, precisions, safe.sum(), safe_misses
+        )
 
     def _rows(self, tasks: Ints) -> Floats:
         """Capped, so that one much repeated task in the sample does not make its class look large."""
@@ -111,6 +132,9 @@ class _FoundErrors(NamedTuple):
     classes: Ints  # the expert's labels
     weights: Floats
     predicted: Floats  # per stratum: the sum of the weighted risks of all tasks that the expert checked
+    precisions: Floats  # per stratum: the share of those tasks on which the expert agreed, with a hopeful prior
+    safe_checks: float  # how many of those tasks looked safe
+    safe_misses: Floats  # per class: its members among them that had another label
 
     def miss_rates(self, classes: Ints, shares: Floats, risks: Floats, prior_loss: Floats, weight: float) -> Floats:
         """M for these classes. `risks` is the sum for each stratum, and `weight` is the prior's.

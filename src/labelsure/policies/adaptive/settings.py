@@ -104,13 +104,20 @@ class RouterSettings(ModelSettings):
     watch_above: Positive = 0.3  # a class is watched if its expected loss is above this share of the aim
     misses_among_many: Positive = 2.5  # with dozens of classes, one is watched only after so many found misses
     max_watched: Count = 64  # classes
-    smallest_class: Count = 35  # rows; the aim is for classes of 50, but sizes are only estimated
+    smallest_class: Count = 50  # rows
+    size_margin: Share = 0.7  # a class is watched from this share of that size, since sizes are only estimated
     recall_weight: Positive = 0.5  # on the risks being right and errors hitting classes by their size, in errors
     recall_prior_loss: Positive = 0.7  # of the aim: the most that workers are taken to miss, until errors are seen
     dispute_risk: Share = 0.15  # the least risk of a disputed task; riskier checked tasks count for less
     recall_borrowing: Share = 0.35  # of later tasks' allowance may be used now, since audits show what is missed
     surcharge_discount: Share = 0.7  # at 1, a release would save nothing, and no first answer would pay
     negligible_loss: Share = 0.1  # of the aim for one task: a smaller chance never holds a release back
+
+    # Spot checks, which show whether all workers miss members of a small class.
+    small_below: Share = 0.25  # a class is small if its allowance is below this share of the job's allowed errors
+    fewest_found: Count = 20  # rows; a class of which the workers find fewer gets no checks
+    max_check_rate: Share = 0.15  # of the releases, audits included
+    unchecked_share: Share = 0.5  # of the tasks may be released before any check, times the share that may be missed
 
     # A budget that may be too small.
     pilot_budget: Share = 0.25  # the pilot has no more tasks than the expert could label for this share of it
