@@ -86,6 +86,25 @@ def test_a_table_gives_its_shown_prose_alone():
     assert content.texts == ["Hello\nwin a prize", "see you at lunch", "Dear sir\nclaim your cash"]
 
 
+def test_the_labels_words_come_with_the_text():
+    labels = {"ham": "", "card_not-working": "it is declined", "SciTech": "", "猫": "", "class_3": "", "B": "a bill"}
+    labels |= {7: "", -1.5: "", True: ""}
+    policy = Watcher()
+    label(TEXTS, labels=labels, expert=EXPERT, policy=policy)
+    assert policy.content.label_texts == [
+        "ham",
+        "card not working. it is declined",
+        "Sci Tech",
+        "猫",
+        "",
+        "a bill",
+        "",
+        "",
+        "",
+    ]
+    assert policy.content.label_vectors is None
+
+
 def test_false_turns_off_the_text_and_its_model_but_not_vectors():
     assert seen(TEXTS, texts=False) is None
     assert seen(TEXTS, texts=False, embeddings="some/model") is None

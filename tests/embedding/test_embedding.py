@@ -144,6 +144,12 @@ def test_a_campaign_embeds_outside_the_ledgers_lock_and_export_needs_no_model(mo
     assert labelsure("export", "job", "-o", "labels.csv").code == 0
 
 
+def test_the_labels_words_are_embedded_by_the_same_model(model):
+    policy = Watcher()
+    label(TEXTS, labels=["ham", "win_prize", 3], expert=EXPERT, embeddings=model, policy=policy)
+    np.testing.assert_allclose(policy.content.label_vectors[1:], [unit("win", "prize"), [0] * len(WORDS)], atol=1e-6)
+
+
 def test_without_the_extra_the_error_names_it(model):
     program = "import sys, pathlib; sys.modules['onnxruntime'] = None; from labelsure.embedding import embed\n"
     program += "embed(pathlib.Path(sys.argv[1]), ['win'])"

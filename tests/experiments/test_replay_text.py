@@ -7,7 +7,7 @@ import pytest
 
 from labelsure import tables
 from labelsure.experiments import replay
-from labelsure.experiments.content import recorded_content
+from labelsure.experiments.content import RecordedTasks
 from tests.api.texts import FirstWord, messages
 from tests.experiments.recordings import run_command, write
 
@@ -29,7 +29,8 @@ def command(tmp_path, monkeypatch):
 def test_texts_and_vectors_follow_the_truths_tasks_and_no_label_is_read(command):
     np.save("v.npy", np.arange(1000, -1, -1)[:, None])
     truth = tables.read_truth("truth.csv")
-    content, [note] = recorded_content("tasks.csv", truth, tables.ReadOptions(), (), "v.npy")
+    content, [note] = RecordedTasks("tasks.csv", tables.ReadOptions(), (), "v.npy").content(truth, ["is_spam", 0])
+    assert (content.label_texts, content.label_vectors) == (["is spam", ""], None)
     numbers = [int(task[1:]) for task in truth.tasks]
     assert content.texts == [list(TRUTH)[number] for number in numbers]
     assert content.vectors[:, 0].tolist() == numbers

@@ -102,7 +102,7 @@ def replay(
 ) -> None:
     """Show what a past job would have cost."""
     from labelsure import tables
-    from labelsure.experiments.content import recorded_content
+    from labelsure.experiments.content import RecordedTasks
     from labelsure.experiments.replay import replay
     from labelsure.job.target import Target
 
@@ -114,17 +114,13 @@ def replay(
         recorded = None if answers is None else tables.read_answers(answers, options, allow_empty=tasks is not None)
         right = tables.read_truth(truth, options)
         priced = tables.read_prices(prices, options, recorded.workers) if prices and recorded else None
-        content, notes = (
-            recorded_content(tasks, right, options, text_columns or (), embeddings) if tasks else (None, [])
-        )
         return replay(
             recorded,
             right,
             priced,
             expert_price=expert_price,
             targets=targets,
-            content=content,
-            notes=notes,
+            texts=RecordedTasks(tasks, options, text_columns or (), embeddings) if tasks else None,
             policies=policies or ["adaptive"],
             runs=runs,
             seed=seed,

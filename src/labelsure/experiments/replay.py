@@ -11,10 +11,10 @@ from labelsure.arrays import Floats, Ints
 from labelsure.codes import SKIPPED
 from labelsure.errors import InputError
 from labelsure.experiments.compare import Trial, compare
+from labelsure.experiments.content import RecordedTasks
 from labelsure.experiments.environment import Environment, Offer, run_policy
 from labelsure.experiments.records import Run, Study
 from labelsure.job import money
-from labelsure.job.content import Content
 from labelsure.job.labels import MAX_LABELS
 from labelsure.job.target import Target
 from labelsure.policies import make_policy
@@ -48,8 +48,7 @@ def replay(
     *,
     expert_price: float | str,
     targets: Sequence[Target],
-    content: Content | None = None,
-    notes: Sequence[str] = (),
+    texts: RecordedTasks | None = None,
     policies: Sequence[str] = ("adaptive",),
     runs: int = 1,
     seed: int | None = None,
@@ -68,6 +67,7 @@ def replay(
     recording, units = Recording(answers), _prices(answers.workers, prices)
     offers = [Offer(price, recording.tasks_of(worker)) for worker, price in enumerate(units)]
     expert = money.price_to_units(expert_price, "The expert's price")
+    content, notes = texts.content(truth, answers.labels) if texts else (None, [])
     environment = Environment(right, labels, expert, offers, _accuracies(answers, right), recording, content)
     work = partial(_run, environment)
     series = compare(work, policies, targets, runs=runs, seed=seed, processes=processes, scheduler=scheduler)

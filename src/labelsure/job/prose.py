@@ -13,6 +13,7 @@ _FILE = re.compile(r"\.(?!com$|org$|net$)[a-z][a-z0-9]{1,3}$", re.IGNORECASE)
 # In Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese, which have no spaces, two characters count as a word.
 _UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{1,2}")
 _CODE = re.compile(r"[\d_/\\]|\w[-.:@|]\w")
+_JOINT = re.compile(r"[_./-]+|(?<=[a-z])(?=[A-Z])")  # between the words of a name
 _LETTER = re.compile(r"[a-zA-Z]|[^\0-\x7f]")
 
 
@@ -28,6 +29,17 @@ def is_prose(values: Sequence[object]) -> bool:
     sample = random.Random(0).sample(filled, min(len(filled), _SAMPLE))
     worded = [words for value in sample if (words := _words(str(value).strip()))]
     return 3 * len(worded) > len(sample) and len(set(worded)) > 1
+
+
+def label_text(label: object, description: str = "") -> str:
+    """What a label says of its class. A number, a truth value or a code says nothing.
+
+    >>> label_text("card_not_working"), label_text("lateFee", "paid too late"), label_text("class_3")
+    ('card not working', 'late Fee. paid too late', '')
+    """
+    name = _JOINT.sub(" ", str(label)).strip()
+    is_code = not _words(name) or name.casefold() in ("true", "false") or (len(name) == 1 and name.isascii())
+    return ". ".join(filter(None, ["" if is_code else name, description]))
 
 
 def _words(text: str) -> tuple[str, ...]:
