@@ -13,8 +13,8 @@ _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _TOKENIZER = "tokenizer.json"
 _LENGTH, _LIMITS = "sentence_bert_config.json", "tokenizer_config.json"
 _POOLING, _PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
-# Quantized ones come first: they are a quarter of the size, and quicker.
-_GRAPHS = [f"{folder}model{kind}.onnx" for kind in ("_quantized", "_quint8_avx2", "") for folder in ("onnx/", "")]
+# A quantized one is twice as quick, but makes a few more errors, and the expert costs more than the wait.
+_GRAPHS = [f"{folder}model{kind}.onnx" for kind in ("", "_quantized") for folder in ("onnx/", "")]
 _POOLINGS = {"cls": "cls_token", "lasttoken": "lasttoken", "max": "max_tokens"}
 _USUAL_TOKENS, _MOST_TOKENS = 256, 512  # time grows faster than length
 _VERSION = 1  # raise it whenever the same model and text come to give another vector
