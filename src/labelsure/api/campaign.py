@@ -91,11 +91,8 @@ class Campaign:
         self._folder = None if folder is None else Path(folder).expanduser()
         self._progress, self._handed_out = progress, 0
         self._labels = Labels(as_list(labels, "labels"))
-        chosen, target, names = (
-            make_policy(policy),
-            Target.of(max_error, confidence),
-            list(map(str, self._labels.names)),
-        )
+        chosen, target = make_policy(policy), Target.of(max_error, confidence)
+        names = list(map(str, self._labels.names))
         meanings = list(labels.values()) if isinstance(labels, Mapping) else [None]
         keys = {
             "texts": None,  # until they are kept

@@ -96,10 +96,9 @@ def _answers(environment: Environment, tasks: Ints, workers: Ints) -> tuple[Ints
 
 
 def _worker_figures(environment: Environment, outcome: Outcome, estimate: bool) -> WorkerFigures:
-    answers, count = outcome.answers, len(environment.offers)
-    rows = np.subtract(answers.worker, EXPERT, dtype=np.intp)  # the expert's is row 0, and is dropped
-    used = np.bincount(rows, minlength=count + 1)[1:]
-    pay = np.bincount(rows, answers.price, count + 1)[1:] / money.UNIT
+    count = len(environment.offers)
+    usage = queries.usage(outcome.answers, outcome.failed_calls, count)
+    used, pay = usage.bought[:count], usage.costs[:count]
     bids = np.array([np.nan if offer.bid is None else money.to_float(offer.bid) for offer in environment.offers])
     estimated = outcome.estimates.accuracies().estimate if estimate else np.full(count, np.nan)
     return WorkerFigures(used, pay, estimated, environment.accuracies, bids, pay - bids * used)

@@ -61,7 +61,8 @@ class Caller(NamedTuple):
         holder = (context := context_of(request)).holder(key)
         if (holder.name == REQUESTER) != requester:
             raise HTTPException(403, f"This needs {'the requester' if requester else 'a worker'}'s key.")
-        return cls(context, holder, key, url_of(request) if requester else "")
+        url = (context.url or str(request.base_url).rstrip("/")) if requester else ""
+        return cls(context, holder, key, url)
 
     def link(self, key: str) -> str:
         """A browser never sends what follows the #, so no proxy can log it."""
@@ -105,7 +106,3 @@ class Caller(NamedTuple):
 def context_of(request: Request) -> AppContext:
     context: AppContext = request.app.state.context
     return context
-
-
-def url_of(request: Request) -> str:
-    return context_of(request).url or str(request.base_url).rstrip("/")
