@@ -14,18 +14,18 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def compiled(function: _Function) -> _Function:
     """Numba falls back to the user's cache folder if the package's own is read-only."""
-    return _compile(function, nogil=True)
+    return _compile(function)
 
 
-def compiled_step(function: _Function) -> _Function:
-    """For a step of a compiled loop that creates no array. Numba then counts no references to its arguments."""
-    return _compile(function, _nrt=False)
+def compiled_sums(function: _Function) -> _Function:
+    """For long sums. Their order is left free, so that the processor can add many numbers at once."""
+    return _compile(function, fastmath={"reassoc", "contract"})
 
 
 def _compile(function: _Function, **options: Any) -> _Function:
     # Numba finds a cache by the function's name, and fails on an old one that mentions a class which is gone.
     function.__qualname__ += f"_{zlib.crc32(Path(function.__code__.co_filename).read_bytes()):x}"
-    return cast(_Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
 
 
 class _Announcer(event.Listener):

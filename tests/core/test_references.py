@@ -10,7 +10,7 @@ from labelsure.codes import EXPERT, SKIPPED
 from labelsure.models.answer_index import AGREED, ALONE, DISPUTED, TaskAnswers
 from labelsure.models.grouping import distinct
 from labelsure.models.likelihood import ModelParameters, gradients, posterior
-from labelsure.policies.adaptive.lookahead import COST, LEAVE, RELEASE, SearchInputs, look_ahead
+from labelsure.policies.adaptive.lookahead import COST, LEAVE, NO_TEXT, RELEASE, SearchInputs, look_ahead
 
 WORKERS, DIFFICULTIES, LEVELS = 3, 3, 5
 
@@ -123,7 +123,7 @@ class Task:
         """For each error price, what is expected and the first action."""
         starts, workers = np.array([0, len(workers)]), np.array(workers, np.int32)
         task = self.state[None], np.array([ALONE]), np.array([self.exposure])
-        expected, actions = look_ahead(*task, starts, workers, self.inputs)
+        expected, actions = look_ahead(*task, starts, workers, self.inputs, NO_TEXT)
         return zip(self.inputs.error_prices, expected[0].T, actions[0], strict=True)
 
     def best(self, order, error_price, state=None, agreement=ALONE):

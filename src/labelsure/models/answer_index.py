@@ -49,7 +49,7 @@ class _Totals(NamedTuple):
 class AnswerIndex:
     def __init__(self, tasks: int, workers: int, labels: int) -> None:
         self.slots = min(labels, _MAX_SLOTS, max(_MIN_SLOTS, int((_PARAMETERS / (workers + 1)) ** 0.5)))
-        self.folded = self.slots < labels
+        self.classes, self.folded = labels, self.slots < labels
         self._totals = _Totals(
             np.full(tasks, -1, np.int32),
             np.zeros(tasks, np.uint64),
@@ -93,12 +93,39 @@ class AnswerIndex:
         """The label that each slot stands for on its task."""
         if not self.folded:
             return slots.astype(np.int32)
-        starts, rows = _rows(self._totals.last[tasks], self._previous, self._worker, False)
-        owner = np.repeat(np.arange(len(tasks)), np.diff(starts))
-        match = self._slot[rows] == slots[owner]
+        owners, own_slots, own_labels = self._named(tasks)
+        match = own_slots == slots[owners]
         labels = slots.astype(np.int32)
-        labels[owner[match]] = self._label[rows[match]]
+        labels[owners[match]] = own_labels[match]
         return labels
+
+    def unfold(self, tasks: Ints, chances: Floats) -> Floats:
+        """From [task, slot] to [task, label]. The labels that no worker named share what is left."""
+        if not self.folded:
+            return chances
+        owners, slots, labels = self._named(tasks)
+        unfolded = np.zeros((len(tasks), self.classes))
+        unfolded[owners, labels] = chances[owners, slots]
+        rest = (1 - unfolded.sum(1)).clip(1e-9) / (unfolded == 0).sum(1).clip(1)
+        return np.where(unfolded == 0, rest[:, None], unfolded)
+
+    def slots_of(self, tasks: Ints, labels: Ints) -> Ints:
+        """A slot for each of a task's different labels, as [task, rank]."""
+        if not self.folded:
+            return labels
+        owners, own_slots, own_labels = self._named(tasks)
+        slots, taken = np.full(labels.shape, -1), np.zeros((len(tasks), self.slots), bool)
+        taken[owners, own_slots] = True
+        answers, ranks = np.nonzero(own_labels[:, None] == labels[owners])
+        slots[owners[answers], ranks] = own_slots[answers]
+        return np.where(slots < 0, np.argsort(taken, 1, kind="stable")[:, : labels.shape[1]], slots)
+
+    def _named(self, tasks: Ints) -> tuple[Ints, Ints, Ints]:
+        """For each label that a worker gave to one of the tasks: the task's position, the slot and the label."""
+        starts, rows = _rows(self._totals.last[tasks], self._previous, self._worker, False)
+        owners = np.repeat(np.arange(len(tasks)), np.diff(starts))
+        named = (self._slot[rows] >= 0) & (self._worker[rows] != EXPERT)
+        return owners[named], self._slot[rows[named]], self._label[rows[named]]
 
 
 @compiled

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.codes import EXPERT
+from labelsure.codes import EXPERT, SKIPPED
 from labelsure.models.answer_index import AnswerIndex, TaskAnswers
 from labelsure.models.effects import Effect
 from labelsure.models.grouping import distinct
 from labelsure.models.likelihood import Gradients, ModelParameters, gradients, posterior, supported
+from labelsure.models.optimism import Optimism
 from labelsure.models.settings import ModelSettings
 from labelsure.models.training_set import TrainingSet
 
@@ -62,18 +63,23 @@ class DifficultyModel:
         self._prior_skill_variance = self._worker_effects[_SKILL].variance
         self.skill_precision: Floats = np.full(workers, 1 / self._prior_skill_variance)
         self.parameters = self._parameters(self._log_odds)
-        self._predicted_errors = self._found_errors = 0.0
+        self._optimism = Optimism(settings)
+        self._fitted = 0, 0  # how many answers, and how many of the expert's labels
 
     def fit(self, task: Ints, worker: Ints, label: Ints, confidence: Floats, shuffled: Ints) -> None:
-        """Take the columns of all answers so far. It starts from the last fit, and works longer if more are new."""
+        """Take the columns of all answers so far."""
+        self.index.add(task, worker, label, confidence)
+        self.refit(shuffled)
+
+    def refit(self, shuffled: Ints) -> None:
+        """Fit to what `index` holds now. It starts from the last fit, and works longer if more answers are new."""
         settings, index = self._settings, self.index
-        answers_before, checked_before = len(index), len(index.checked)
-        if len(task) == answers_before:
+        (answers_before, checked_before), self._fitted = self._fitted, (len(index), len(index.checked))
+        if len(index) == answers_before:
             return
-        index.add(task, worker, label, confidence)
         if answers_before:
             self._measure_optimism(index.checked[checked_before:])
-        new = max(1 - answers_before / len(task), 1 - checked_before / len(index.checked) if checked_before else 0)
+        new = max(1 - answers_before / len(index), 1 - checked_before / len(index.checked) if checked_before else 0)
         training, confident = TrainingSet.of(index, shuffled, settings), self._score_confidences()
         for remaining in reversed(range(max(settings.min_iterations, round(settings.iterations * new)))):
             slopes = self._confidence_slopes[confident, None]
@@ -94,9 +100,29 @@ class DifficultyModel:
 
     def expert_chances(self, posterior: Floats) -> Floats:
         """The chance that the expert would name each slot, as [task, slot]."""
+        return np.asarray(posterior.reshape(-1, self._prior.size) @ self._expert_says)
+
+    def label_chances(self, tasks: Ints) -> Floats:
+        """The chance that the expert would name each label, from the workers' answers alone, as [task, label]."""
+        first, groups, _ = distinct(self.index.pattern[tasks])
+        answers = self.index.answers(tasks[first])
+        answers = answers._replace(slot=np.where(answers.worker == EXPERT, np.int8(SKIPPED), answers.slot))
+        return self.index.unfold(tasks, self.expert_chances(self.posterior(answers))[groups])
+
+    def expert_likelihood(self, weights: Floats) -> Floats:
+        """The mean of these [task, slot] weights over what the expert would name, as [task, difficulty, class]."""
+        return np.asarray(weights @ self._expert_says.T).reshape(-1, *self._prior.shape)
+
+    @property
+    def _expert_says(self) -> Floats:
+        """As [state, slot]."""
         accuracy, slots = self.parameters.accuracy[-1][:, :, None], self.index.slots
-        says = accuracy * np.eye(slots) + (1 - accuracy) * self.parameters.confusion[-1].T
-        return np.asarray(posterior.reshape(-1, accuracy.size) @ says.reshape(-1, slots))
+        says: Floats = accuracy * np.eye(slots) + (1 - accuracy) * self.parameters.confusion[-1].T
+        return says.reshape(-1, slots)
+
+    def judged(self, tasks: Ints) -> Ints:
+        """Those of the tasks that `predict` knows anything about."""
+        return tasks[self.index.votes[tasks] > 0]
 
     def predict(self, tasks: Ints, *, before_expert: bool = False) -> Predictions:
         first = groups = np.arange(len(tasks))
@@ -141,17 +167,13 @@ class DifficultyModel:
     @property
     def optimism(self) -> float:
         """The errors that the expert found among labels that looked safe, over the errors that the model predicted."""
-        weight = self._settings.optimism_weight
-        return (self._found_errors + weight) / (self._predicted_errors + weight)
+        return self._optimism.ratio
 
     def _measure_optimism(self, checked: Ints) -> None:
         """Test the model on labels that it has not been fitted to yet. With many workers, it overfits the others."""
-        answers, decay = self.index.answers(checked), self._settings.optimism_decay
+        answers = self.index.answers(checked)
         chances = self.expert_chances(self.posterior(self.index.answers(checked, before_expert=True)))
-        risk, wrong = 1 - chances.max(1), chances.argmax(1) != answers.slot[answers.worker == EXPERT]
-        safe = risk < self._settings.optimism_risk
-        self._predicted_errors = decay * self._predicted_errors + float(risk[safe].sum())
-        self._found_errors = decay * self._found_errors + float(wrong[safe].sum())
+        self._optimism.add(1 - chances.max(1), chances.argmax(1) != answers.slot[answers.worker == EXPERT])
 
     def _parameters(self, log_odds: Floats) -> ModelParameters:
         accuracy = 1 / (1 + np.exp(-log_odds.clip(-9, 9)))  # never 0 or 1, so that no answer is impossible

@@ -26,6 +26,7 @@ class Projection(NamedTuple):
     error_price: float
     cost: float
     left: float  # tasks for the expert, besides audits
+    errors: float  # if they were released at the lowest price instead
 
 
 class CostCurve:
@@ -34,13 +35,18 @@ class CostCurve:
     def __init__(self, planner: Planner, tasks: Ints, audit: AuditRates, rng: np.random.Generator) -> None:
         self._view, self._settings = view, settings = planner.view, planner.settings
         self._errors_seen = len(planner.model.index.checked) * view.target.max_error
+        if planner.text:
+            self._errors_seen = max(self._errors_seen, planner.text.errors_seen)
+        self._discount = settings.learning_discount if planner.text else 1
         # Forecasts are wider while the model's risks rest on few errors.
         sampling_variance = 1 / (self._errors_seen + settings.forecast_weight)
         self._forecast_uncertainty = (settings.risk_uncertainty**2 + sampling_variance) ** 0.5
         examples, _, sizes = planner.grouped(tasks[:: len(tasks) // settings.curve_tasks + 1])
-        if len(examples) > settings.curve_groups:  # systematic sampling, in proportion to size
-            order = np.lexsort((audit.exposures(examples), planner.model.index.votes[examples]))
-            marks = (np.arange(settings.curve_groups) + rng.random()) * sizes.sum() / settings.curve_groups
+        count = settings.text_curve_groups if planner.text else settings.curve_groups
+        if len(examples) > count:  # systematic sampling, in proportion to size
+            kinds = planner.text.predict(examples).risks if planner.text else planner.model.index.votes[examples]
+            order = np.lexsort((audit.exposures(examples), kinds))
+            marks = (np.arange(count) + rng.random()) * sizes.sum() / count
             picks, sizes = np.unique(np.searchsorted(sizes[order].cumsum(), marks), return_counts=True)
             examples = examples[order[picks]]
         prices = settings.curve_first_price * settings.curve_price_growth ** np.arange(settings.curve_points)
@@ -51,7 +57,7 @@ class CostCurve:
         work = cost - surcharges - view.expert_price * (prices * errors + left + audit.rate * released)
 
         self._work = np.append(0, work)  # paid to workers
-        self._errors = np.append(0, errors * planner.model.optimism)
+        self._errors = np.append(0, errors * planner.predictor.optimism)
         self._left = np.append(len(tasks), left)
         self._released = np.append(0, released)  # the sum of their exposures
 
@@ -62,7 +68,8 @@ class CostCurve:
         price, within = slopes.mean() * settings.price_markup, costs <= self._view.budget_left
         if within.any() and not within.all():
             price = min(price, slopes[within.argmax()])
-        return Projection(max(price, settings.min_error_price * self._view.expert_price), costs.mean(), left.mean())
+        price = max(price, settings.min_error_price * self._view.expert_price)
+        return Projection(price, costs.mean(), left.mean(), self._errors.max())
 
     def choose_strikes(self) -> AuditRates:
         """Few strikes for an easy job, many for a hard one. The pilot is small, so stay near the usual number."""
@@ -70,6 +77,8 @@ class CostCurve:
         usual = AuditRates(view)
         choices = [AuditRates(view, int(each)) for each in np.unique(np.ceil(usual.strikes_left * _STRIKE_FACTORS))]
         costs = np.array([self._finish(each, _capacities(each, settings.risk_uncertainty))[1] for each in choices])
+        audits = np.array([[each.rate] for each in choices]) * view.expert_price * self._released.max()
+        costs += (self._discount - 1) * (costs - audits)  # each task that the expert gets also improves the text model
         best = choices[int(np.argmin(costs.mean(1) + settings.risk_aversion * costs[:, _UNLUCKIEST_TENTH].mean(1)))]
         weight = self._errors_seen / (self._errors_seen + settings.strikes_weight)
         chosen = self._between(usual, best, weight)

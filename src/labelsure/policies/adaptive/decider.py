@@ -6,9 +6,11 @@ from labelsure.arrays import Floats, Ints
 from labelsure.codes import EXPERT, Purpose
 from labelsure.models.difficulty import Predictions
 from labelsure.policies.adaptive import actions, budget
+from labelsure.policies.adaptive.active_learning import ActiveLearning
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.cost_curve import CostCurve
 from labelsure.policies.adaptive.exploration import explore
+from labelsure.policies.adaptive.knowledge import Knowledge
 from labelsure.policies.adaptive.lookahead import LEAVE
 from labelsure.policies.adaptive.planner import Planner, Routes
 from labelsure.policies.adaptive.recall import RecallGuard
@@ -17,7 +19,8 @@ from labelsure.policies.base import Ask, Decision, Release
 
 
 class Decider:
-    def __init__(self, planner: Planner, shuffled: Ints, rng: np.random.Generator) -> None:
+    def __init__(self, planner: Planner, knowledge: Knowledge, rng: np.random.Generator) -> None:
+        shuffled = knowledge.shuffled
         self.planner, self._shuffled, self._rng = planner, shuffled, rng
         self._view, self._settings = view, _ = planner.view, planner.settings
         self.undecided = shuffled[view.undecided[shuffled]]
@@ -29,6 +32,11 @@ class Decider:
         self.audit = audit if view.plan else self._curve.choose_strikes()
         self.projection = self._curve.projection(self.audit)
         self.outlook = self._curve.outlook(self.audit)
+        self._learning: ActiveLearning | None = None
+        much_left = self.projection.left > self._settings.learning_above * len(self.undecided)
+        if knowledge.text and (knowledge.text.informative or much_left):
+            self._learning = ActiveLearning(planner, knowledge.text, self.projection, self.audit)
+            self.outlook = self._learning.outlook(self.outlook)
         self.over_budget = self.outlook.low > view.budget_left
 
     @property
@@ -46,7 +54,7 @@ class Decider:
         opened, later = np.split(self._shuffled, [schedule.opened])
         tasks = self.undecided[: np.count_nonzero(view.undecided[opened])] if len(later) else self.undecided
         examples, groups, sizes = planner.grouped(tasks)
-        optimism, error_price = planner.model.optimism, self.projection.error_price
+        optimism, error_price = planner.predictor.optimism, self.projection.error_price
         prices = optimism * error_price * actions.price_band(schedule, view.tasks, settings)
         routes = planner.routes(examples, sizes, prices, audit)
         if (within := budget.affordable(planner, routes, prices, groups, sizes)) is not None:
@@ -64,21 +72,27 @@ class Decider:
         else:
             chosen = actions.at_the_end(routes, sizes, schedule, step, settings)
         bought = np.flatnonzero((chosen.workers >= 0)[groups])[: chosen.purchase_limit]
-        for_expert = (routes.actions[:, actions.MIDDLE] == LEAVE) & ~routes.unanswered & ~chosen.release
-        disputed = self._disputes((routes.risk * for_expert)[groups], schedule)
-        asks = [
-            Ask(tasks[bought], chosen.workers[groups[bought]], Purpose.ROUTING),
-            Ask.expert(tasks[disputed], Purpose.LEARNING),
-        ]
+        left, releasable = routes.actions[:, actions.MIDDLE] == LEAVE, chosen.release & routes.supported
+        purpose = Purpose.LEARNING
+        if self._learning:
+            # A slow expert waits until the workers are done, since their rounds would become round trips.
+            waits = schedule.slow_releases and not len(later) and len(bought) > settings.few_purchases * len(tasks)
+            idle = np.flatnonzero((chosen.workers < 0)[groups] & (not waits))
+            taught = idle[self._learning.batch(tasks[idle], left[groups[idle]], schedule, self._rng)]
+            purpose = self._learning.purpose
+            if len(later) or len(bought) or len(taught):
+                releasable &= routes.weighted_risk < self._learning.risk_limit(schedule)
+        else:
+            taught = self._disputes((routes.risk * (left & ~chosen.release & ~routes.unanswered))[groups], schedule)
+        asks = [Ask(tasks[bought], chosen.workers[groups[bought]], Purpose.ROUTING), Ask.expert(tasks[taught], purpose)]
         if len(later) and view.available.any():
             tests = explore(planner, opened, later, self.error_rate_cost, schedule.exploration_growth, self._rng)
             asks.append(_without(tests, asks[0]))
 
-        releasable = chosen.release & routes.supported & schedule.may_release
-        ready = actions.in_order_of(routes.weighted_risk, releasable, groups)
+        ready = actions.in_order_of(routes.weighted_risk, releasable & schedule.may_release, groups)
+        ready = ready[~np.isin(ready, taught)] if self._learning else ready
         own = groups[ready]
-        labels = planner.model.index.labels(tasks[ready], routes.slot[own])
-        releases = Predictions(labels, routes.risk[own], routes.agreement[own])
+        releases = planner.predictions(tasks[ready], own, routes)
         admitted = self._guard.admits(tasks[ready], releases, schedule.last_round)
         safe = np.flatnonzero(admitted)
         if not chosen.release_all:
@@ -86,9 +100,9 @@ class Decider:
         safe = safe[: schedule.release_limit]
 
         nothing_else = not len(later) and not schedule.last_round and not len(bought) and len(safe) == admitted.sum()
-        if nothing_else and (chosen.release.all() or not admitted.all()):
-            held_back = ~routes.unanswered[groups]
-            held_back[ready[safe]] = held_back[disputed] = False
+        if nothing_else and not (self._learning and len(taught)) and (chosen.release.all() or not admitted.all()):
+            held_back = ~routes.unanswered[groups] | bool(self._learning)
+            held_back[ready[safe]] = held_back[taught] = False
             asks.append(Ask.expert(self._recheck(tasks[held_back], schedule)))
         if not schedule.last_round:
             spot = self._guard.spot_checks(Predictions._make(column[safe] for column in releases), self._rng)
@@ -96,7 +110,8 @@ class Decider:
             safe = np.delete(safe, spot)
         if not any(len(ask.tasks) for ask in asks) and (len(later) or not len(safe)):
             return None
-        return Decision(asks, Release(tasks[ready[safe]], labels[safe], audit.plan.strikes))
+        risks = releases.risks[safe] if planner.text else None
+        return Decision(asks, Release(tasks[ready[safe]], releases.labels[safe], audit.plan.strikes, risks))
 
     def _recheck(self, held_back: Ints, schedule: Schedule) -> Ints:
         """These have answers, and yet cannot be released. The expert's labels on some may show that the rest can."""

@@ -1,12 +1,18 @@
 """What the router has learned about a job. It is only a cache: all of it can be worked out again from the view."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
 from labelsure.arrays import Ints
+from labelsure.codes import EXPERT
 from labelsure.models import DifficultyModel
 from labelsure.policies.adaptive.settings import RouterSettings
 from labelsure.policies.view import AnswerLog, View
+
+if TYPE_CHECKING:
+    from labelsure.models.text.model import TextModel
 
 
 class Knowledge:
@@ -15,6 +21,7 @@ class Knowledge:
         self.settings, self._job = settings, _identity(view)
         self.shuffled: Ints = rng.permutation(view.tasks).astype(np.int32)
         self.model = DifficultyModel(view.tasks, view.workers, view.labels, settings)
+        self._content, self.text = view.content, _text_model(view, self.model, self.shuffled, settings)
         self.error_price: float | None = None  # from the last decision
 
         # Per task: a hash of the workers who can take it, and of its number of rows.
@@ -25,8 +32,9 @@ class Knowledge:
             self.profiles += view.weights.astype(np.uint64)
 
     def is_about(self, view: View) -> bool:
-        """Not if the view is of another job, or if a worker has joined."""
-        return self._job == _identity(view) and len(view.answers.task) >= len(self.model.index)
+        """Not if the view is of another job, if a worker has joined, or if the content was replaced."""
+        same = self._job == _identity(view) and self._content is view.content
+        return same and len(view.answers.task) >= len(self.model.index)
 
     def update(self, view: View) -> None:
         """Fit the model once for each round that it has not seen.
@@ -40,8 +48,28 @@ class Knowledge:
         )
         for end in [*np.searchsorted(answers.round, rounds, side="right"), len(answers.task)]:
             if end > len(self.model.index):
-                then = AnswerLog._make(column[:end] for column in answers)
-                self.model.fit(then.task, then.worker, then.label, then.confidence, self.shuffled)
+                self._fit(AnswerLog._make(column[:end] for column in answers))
+
+    def _fit(self, answers: AnswerLog) -> None:
+        new = AnswerLog._make(column[len(self.model.index) :] for column in answers)
+        self.model.index.add(answers.task, answers.worker, answers.label, answers.confidence)
+        if self.text:
+            labelled, checked = new.label >= 0, (new.label >= 0) & (new.worker == EXPERT)
+            self.text.test(new.task[labelled], new.task[checked], new.label[checked])
+        self.model.refit(self.shuffled)
+        if self.text:
+            self.text.fit()
+
+
+def _text_model(view: View, workers: DifficultyModel, shuffled: Ints, settings: RouterSettings) -> "TextModel | None":
+    if view.content is None:
+        return None
+    # These import Polars and SciPy's sparse matrices, which a job with no content never needs.
+    from labelsure.models.text.features import Features
+    from labelsure.models.text.model import TextModel
+
+    features = Features.of(view.content, view.tasks, view.labels, settings)
+    return TextModel(features, workers, shuffled, settings)
 
 
 def _identity(view: View) -> tuple[int, ...]:

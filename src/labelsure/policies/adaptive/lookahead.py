@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labelsure.arrays import Floats, Ints
-from labelsure.compiled import compiled, compiled_step
+from labelsure.compiled import compiled
 from labelsure.models.answer_index import AGREED, DISPUTED
 
 RELEASE, LEAVE = -2, -1  # actions, besides a worker's code
@@ -42,6 +42,17 @@ class SearchInputs(NamedTuple):
     price_offset: float
 
 
+class TextEvidence(NamedTuple):
+    """What each task's content says of the expert's label. The arrays have no rows if there is no content."""
+
+    labels: Floats  # [task, class]: the factor on the chance of each label
+    states: Floats  # [task, difficulty, class]: the mean of those factors in each state, which the posterior includes
+    supported: Ints  # [task]: a class that the content speaks for, or -1
+
+
+NO_TEXT = TextEvidence(np.empty((0, 0)), np.empty((0, 0, 0)), np.empty(0, np.int64))
+
+
 class _Search(NamedTuple):
     """Space for one task's search, used again for the next. A *state* is a difficulty and one of the kept classes."""
 
@@ -68,7 +79,13 @@ class _Search(NamedTuple):
 
 @compiled
 def look_ahead(
-    posterior: Floats, agreement: Ints, exposures: Floats, starts: Ints, eligible: Ints, inputs: SearchInputs
+    posterior: Floats,
+    agreement: Ints,
+    exposures: Floats,
+    starts: Ints,
+    eligible: Ints,
+    inputs: SearchInputs,
+    text: TextEvidence,
 ) -> tuple[Floats, Ints]:
     """Plan each task, given its posterior, agreement, exposure and workers, `eligible[starts[i]:starts[i + 1]]`.
 
@@ -103,9 +120,12 @@ def look_ahead(
     for i in range(tasks):
         workers = eligible[starts[i] : starts[i + 1]]
         _start(search, posterior[i], workers, inputs)
-        search.agreement[0] = agreement[i]
+        search.agreement[0], supported = agreement[i], -1
+        if len(text.supported):
+            _read(search, text.labels[i], text.states[i])
+            supported = text.supported[i]
         for q in range(_order_workers(search, workers, exposures[i], inputs)):
-            size = _grow(search, q, workers, exposures[i], inputs)
+            size = _grow(search, q, workers, exposures[i], supported, inputs)
             _solve(search, size, exposures[i], inputs, chosen)
             for column in range(columns):
                 if q == 0 or search.value[0, COST, column] < expected[i, COST, column]:
@@ -115,7 +135,7 @@ def look_ahead(
     return expected, actions
 
 
-@compiled_step
+@compiled
 def _start(search: _Search, posterior: Floats, workers: Ints, inputs: SearchInputs) -> None:
     """Keep the likeliest classes, let one more stand for the rest, and set up the root for those states."""
     difficulties, classes = posterior.shape
@@ -156,7 +176,17 @@ def _start(search: _Search, posterior: Floats, workers: Ints, inputs: SearchInpu
                     likelihood[said, np.uint64(d * kept + k)] = accuracy if said == k else (1 - accuracy) * confusion
 
 
-@compiled_step
+@compiled
+def _read(search: _Search, labels: Floats, states: Floats) -> None:
+    """Make the expert's likelihood conditional on the task's content."""
+    top, expert = search.classes, search.expert_likelihood
+    for said in range(search.likelihood.shape[1]):
+        for d in range(len(states)):
+            for k in range(len(top)):
+                expert[said, d * len(top) + k] *= labels[top[said]] / states[d, top[k]]
+
+
+@compiled
 def _order_workers(search: _Search, workers: Ints, exposure: float, inputs: SearchInputs) -> int:
     """Find the different orders in which the task's workers are tried, and return how many there are.
 
@@ -189,7 +219,7 @@ def _order_workers(search: _Search, workers: Ints, exposure: float, inputs: Sear
     return kept
 
 
-@compiled_step
+@compiled
 def _gain(search: _Search, place: int) -> float:
     """By how much this worker's answer is expected to lower the Brier score of the expert's label."""
     root, expert, answers = search.posterior[0], search.expert_likelihood, search.branches[0]
@@ -207,8 +237,8 @@ def _gain(search: _Search, place: int) -> float:
     return max(gain, 1e-12)
 
 
-@compiled_step
-def _grow(search: _Search, order: int, workers: Ints, exposure: float, inputs: SearchInputs) -> int:
+@compiled
+def _grow(search: _Search, order: int, workers: Ints, exposure: float, by_text: int, inputs: SearchInputs) -> int:
     """Branch on the answers of the workers in this order, and return the number of nodes."""
     top, balancing, likelihood, expert = search.classes, search.balancing, search.likelihood, search.expert_likelihood
     posterior, reached, depth, branches = search.posterior, search.reached, search.depth, search.branches
@@ -227,7 +257,7 @@ def _grow(search: _Search, order: int, workers: Ints, exposure: float, inputs: S
         best = 0 if first == right else 1 if second == right else 2 if third == right else 3 if fourth == right else 0
         for s in range(best, width, len(top)):
             own += posterior[node, s] * balancing[s]
-        supported = own * inputs.balancing_weights.shape[1] > total
+        supported = own * inputs.balancing_weights.shape[1] > total or top[best] == by_text
         risks[node] = risk = 1 - right * inputs.expert_answer_rate
         surcharges[node] = surcharge = inputs.surcharges[agreement[node], top[best]] if supported else np.inf
 
@@ -252,7 +282,7 @@ def _grow(search: _Search, order: int, workers: Ints, exposure: float, inputs: S
     return size
 
 
-@compiled_step
+@compiled
 def _solve(search: _Search, size: int, exposure: float, inputs: SearchInputs, actions: Ints) -> None:
     """Backward induction. The root is solved last, so `actions` ends with the root's, for each error price."""
     value, audit_cost = search.value, inputs.audit_rate * exposure * inputs.expert_price

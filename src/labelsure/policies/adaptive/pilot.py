@@ -18,7 +18,7 @@ def can_gain(view: View, settings: RouterSettings) -> bool:
     """Not if the pilot, the fewest audits and the cheapest answer would already cost about as much as the expert."""
     if view.round or not view.expert_price:
         return view.expert_price > 0
-    cheapest = 0 if len(view.answers.task) else view.prices[view.available].min(initial=np.inf)
+    cheapest = 0 if len(view.answers.task) or view.content else view.prices[view.available].min(initial=np.inf)
     fewest = AuditRates(view, strikes=1)
     audits = fewest.rate * fewest.exposures(np.arange(view.tasks)).mean()
     return bool(pilot_size(view, settings) / view.tasks + audits + cheapest / view.expert_price < settings.break_even)
@@ -33,6 +33,10 @@ def pilot(view: View, shuffled: Ints, settings: RouterSettings, rng: np.random.G
     usual = view.prices[cheap].sum() / max(1, cheap.sum())
     count = int(view.expert_price / max(usual, view.expert_price / (settings.pilot_answers + 0.5)))
     pairs = random_workers(replace(view, available=cheap), tasks, np.full(len(tasks), count), rng)
-    checked = tasks[: settings.pilot_min_checked + int(settings.pilot_checked * view.tasks)]
+    checked = (
+        tasks
+        if view.content and not len(pairs[0])
+        else tasks[: settings.pilot_min_checked + int(settings.pilot_checked * view.tasks)]
+    )
     asks = Ask.expert(checked[view.undecided[checked]], Purpose.PILOT), Ask(*pairs, Purpose.PILOT)
     return [ask for ask in asks if len(ask.tasks)]

@@ -6,11 +6,13 @@ import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
 from labelsure.models.answer_index import AGREEMENTS, TaskAnswers
+from labelsure.models.difficulty import Predictions
 from labelsure.models.grouping import distinct
+from labelsure.policies.adaptive import reading
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.eligibility import EligibleWorkers
 from labelsure.policies.adaptive.knowledge import Knowledge
-from labelsure.policies.adaptive.lookahead import COST, LEAVE, LEFT, RELEASE, SearchInputs, look_ahead
+from labelsure.policies.adaptive.lookahead import COST, LEAVE, LEFT, NO_TEXT, RELEASE, SearchInputs, look_ahead
 from labelsure.policies.view import View
 
 _AT_ONCE = 20_000  # tasks; bounds the memory for their posteriors
@@ -39,6 +41,8 @@ class Planner:
         """`error_price` only puts workers in order, so it need not be exact."""
         self.view, self.model, self.settings = view, knowledge.model, knowledge.settings
         self.error_price, self._profiles = error_price, knowledge.profiles
+        self.text = knowledge.text if knowledge.text and knowledge.text.informative else None
+        self.predictor = self.text or self.model
         index = self.model.index
         self.accuracies = self.model.accuracies
         self.surcharges: Floats = np.zeros((len(AGREEMENTS), index.slots))  # as in `SearchInputs`
@@ -57,10 +61,19 @@ class Planner:
     def grouped(self, tasks: Ints) -> tuple[Ints, Ints, Ints]:
         """One task from each group, the group of each task, and the size of each group."""
         keys = self.model.index.pattern[tasks] + self._profiles[tasks]
+        if self.text:
+            keys += reading.hashes(self.text.likeliest(tasks), self.view.workers > 0 and not self.model.index.folded)
         _, groups, sizes = distinct(keys)
         examples = np.empty(len(sizes), np.int64)
         examples[groups] = tasks
         return examples, groups, sizes
+
+    def predictions(self, tasks: Ints, groups: Ints, routes: Routes) -> Predictions:
+        if self.text:
+            return self.text.predict(tasks)
+        return Predictions(
+            self.model.index.labels(tasks, routes.slot[groups]), routes.risk[groups], routes.agreement[groups]
+        )
 
     def eligible(self, tasks: Ints, unlimited: Ints) -> EligibleWorkers:
         return EligibleWorkers.of(self.view, tasks, self.model.index.answers(tasks), unlimited)
@@ -95,12 +108,17 @@ class Planner:
         answers, unanswered = model.index.answers(tasks), model.index.votes[tasks] == 0
         posterior, agreement = model.posterior(answers), answers.agreement
         eligible = EligibleWorkers.of(self.view, tasks, answers, self._shortlist)
-        first = unanswered[eligible.owners]
-        expected, actions = look_ahead(posterior, agreement, exposures, *eligible.where(~first), inputs)
-
-        chances = model.expert_chances(posterior)
+        chances, favoured, text = model.expert_chances(posterior), model.supported(answers, posterior), NO_TEXT
+        if self.text:
+            chances, text = reading.combined(self.text.likeliest(tasks), model, tasks, chances)
+            posterior *= text.states
         best = chances.argmax(1)
-        supported = model.supported(answers, posterior)[np.arange(len(tasks)), best]
+        supported = favoured[np.arange(len(tasks)), best]
+        if self.text:
+            supported |= text.supported >= 0
+
+        first = unanswered[eligible.owners] & (not self.text)
+        expected, actions = look_ahead(posterior, agreement, exposures, *eligible.where(~first), inputs, text)
         rows, columns = np.nonzero((actions == RELEASE) & ~supported[:, None])  # the look-ahead's own test is rough
         actions[rows, columns], expected[rows, :, columns] = LEAVE, 0
         expected[rows, COST, columns], expected[rows, LEFT, columns] = inputs.expert_price, 1
@@ -132,7 +150,9 @@ class Planner:
         said = ((np.arange(len(pair)) - first[pair]) * slots // tries[pair] + tasks[pair]) % slots
         answers = TaskAnswers(np.arange(len(pair) + 1), workers[pair], said.astype(np.int8), np.zeros_like(said, "i1"))
         others = EligibleWorkers.of(self.view, tasks[pair], answers, self._shortlist)
-        expected, _ = look_ahead(self.model.posterior(answers), answers.agreement, exposures[pair], *others, inputs)
+        expected, _ = look_ahead(
+            self.model.posterior(answers), answers.agreement, exposures[pair], *others, inputs, NO_TEXT
+        )
 
         right = (prior * accuracy).sum(1)
         chances = (right + np.einsum("wla,wa->wl", confusion, prior.sum(0) - right))[answers.worker, said]

@@ -24,12 +24,13 @@ class RecallGuard:
     def __init__(self, planner: Planner, shuffled: Ints, audit: AuditRates) -> None:
         view, model, settings = planner.view, planner.model, planner.settings
         self._view, self._model, self._settings, self._audit = view, model, settings, audit
-        self._answered = int(np.count_nonzero(model.index.votes))
+        self._predictor = planner.predictor
+        answered = self._predictor.judged(shuffled)
         # Spread over all the answered tasks, since the first ones are also the first to be released.
-        sample = model.index.first_answered(shuffled, self._answered)[:: self._answered // settings.recall_tasks + 1]
+        self._answered, sample = len(answered), answered[:: len(answered) // settings.recall_tasks + 1]
         known = view.expert_labels[sample] >= 0
         checked, unchecked = sample[known], sample[~known]
-        (strata, risks), rows = self._stratified(model.predict(unchecked)), self._rows(unchecked)
+        (strata, risks), rows = self._stratified(self._predictor.predict(unchecked)), self._rows(unchecked)
         safe, risks = risks < settings.dispute_risk, risks * rows
 
         errors, totals, prior = self._found_errors(), self._by_stratum(strata, risks), settings.recall_weight
@@ -90,9 +91,9 @@ class RecallGuard:
 
     def _found_errors(self) -> "_FoundErrors":
         index, usual_risk = self._model.index, self._settings.dispute_risk
-        answered = index.checked[index.votes[index.checked] > 0]
+        answered = self._predictor.judged(index.checked)
         checked = answered[-self._settings.recall_checked :]
-        predictions = self._model.predict(checked, before_expert=True)
+        predictions = self._predictor.predict(checked, before_expert=True)
         (strata, risks), classes = self._stratified(predictions), self._view.expert_labels[checked]
         wrong = predictions.labels != classes
         weights = usual_risk / risks.clip(usual_risk)  # very risky tasks are seldom released, so they say less

@@ -24,6 +24,7 @@ class Adaptive(Policy):
     """
 
     name = "adaptive"
+    reads_content = True
 
     def __init__(self, settings: RouterSettings | None = None) -> None:
         if not isinstance(settings, RouterSettings | None):
@@ -66,7 +67,7 @@ def _decider(view: View, knowledge: Knowledge) -> Decider:
     """The error price is a fixed point: each round starts from the last one's, and refines it."""
 
     def refined(error_price: float) -> Decider:
-        return Decider(Planner(view, knowledge, error_price), knowledge.shuffled, _rng(view))
+        return Decider(Planner(view, knowledge, error_price), knowledge, _rng(view))
 
     knowledge.update(view)
     price = knowledge.error_price or knowledge.settings.first_error_price * view.expert_price

@@ -3,6 +3,7 @@
 Tasks are opened in a shuffled order, in growing waves. Machines get many small rounds. People get few round trips.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,8 +22,12 @@ class Schedule:
     exploration_growth: float
     slow_rounds: bool = False  # every round is a round trip, so nothing that could be done now should wait
     slow_releases: bool = False  # only releases need a round trip, so they wait while there is much to buy
-    last_round: bool = False
+    trips_left: float = math.inf  # round trips to people
     release_limit: int | None = None  # so that audits can show a missed class before all of it is released
+
+    @property
+    def last_round(self) -> bool:
+        return self.trips_left <= 1
 
     @classmethod
     def of(cls, view: View, settings: RouterSettings) -> "Schedule":
@@ -30,18 +35,19 @@ class Schedule:
         if (view.slow & view.available).any():
             trips = _round_trips(view)
             opened = min(view.tasks, int(first * (view.tasks / first) ** min(1, trips / settings.slow_waves) + 0.5))
-            step, last = _step_for_people(trips, settings)
-            return cls(opened, trips > 1, True, step, growth**settings.slow_batch, slow_rounds=True, last_round=last)
+            step, left = _step_for_people(trips, settings)
+            return cls(opened, trips > 1, True, step, growth**settings.slow_batch, slow_rounds=True, trips_left=left)
 
         # The power is capped only so that it cannot overflow.
         before, opened = (int(min(view.tasks, first * settings.wave_growth ** min(view.round - i, 99))) for i in (2, 1))
+        opened = opened if view.available.any() else view.tasks  # waves are for trying workers
         ready = view.plan is not None or opened >= settings.first_release * view.tasks
         if not view.slow_expert:
             limit = int(max(settings.release_limit * view.tasks, (settings.wave_growth - 1) * view.released)) + 1
             return cls(opened, ready, True, settings.release_step, growth, release_limit=limit)
-        step, last = _step_for_people(_round_trips(view), settings)
+        step, left = _step_for_people(_round_trips(view), settings)
         due = opened == view.tasks or any(before < share * view.tasks <= opened for share in settings.expert_rounds)
-        return cls(opened, ready and due, due, step, growth, slow_releases=True, last_round=last)
+        return cls(opened, ready and due, due, step, growth, slow_releases=True, trips_left=left)
 
 
 def pilot_size(view: View, settings: RouterSettings) -> int:
@@ -56,7 +62,7 @@ def _round_trips(view: View) -> int:
     return int(np.count_nonzero(np.bincount(answers.round[slow], np.where(withdrawn[slow], -3, 1)) > 0))
 
 
-def _step_for_people(trips: int, settings: RouterSettings) -> tuple[float, bool]:
-    """The release step, which grows as the round trips run out, and whether this is the last."""
+def _step_for_people(trips: int, settings: RouterSettings) -> tuple[float, int]:
+    """The release step, which grows as the round trips run out, and how many are left."""
     left = settings.round_trips - trips
-    return max(settings.release_step, 1 / max(1, left)), left <= 1
+    return max(settings.release_step, 1 / max(1, left)), left

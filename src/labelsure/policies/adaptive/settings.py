@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from labelsure.models.settings import Count, Growth, ModelSettings, Positive, Positives, Share, Shares
+from labelsure.models.settings import Count, Growth, Positive, Positives, Share, Shares
+from labelsure.models.text.settings import TextSettings
 
 
 @dataclass(frozen=True, kw_only=True)
-class RouterSettings(ModelSettings):
-    """The settings of `Adaptive`, with those of its model. Prices are in units of the expert's price.
+class RouterSettings(TextSettings):
+    """The settings of `Adaptive`, with those of its models. Prices are in units of the expert's price.
 
     >>> RouterSettings(round_trips=6).round_trips
     6
@@ -124,6 +125,20 @@ class RouterSettings(ModelSettings):
     cost_uncertainty: Positive = 0.06  # the relative error of the cost curve, apart from the risks
     min_chance: Share = 0.1  # of finishing; below it, the budget does not change the number of strikes
     budget_step: Share = 0.8  # once it cannot pay for all routes, one round plans to spend this share of what is left
+
+    # Active learning, when the tasks have content. *Labels* are the expert's, besides audits.
+    learning_above: Share = 0.5  # content of unknown use is tried if the expert would get more than this share
+    fewest_labels: Positive = 3.0  # before any release, times the errors expected or allowed to the power 2/3
+    least_batch: Positive = 0.5  # in pilots
+    batch_growth: Positives = (0.14, 0.8)  # a batch, as a share of the labels so far: with machines, and with people
+    batch_share: Shares = (0.3, 0.6)  # and at most this share of the tasks that the expert would get; likewise
+    drawn_share: Share = 0.2  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
+    learned_below: Positive = 0.35  # all may be released once the expert would get only this share of the labels more
+    early_risk: Positive = 0.9  # before that, only tasks with less than this share of the mean risk that is allowed
+    release_trips: Count = 4  # with people, this many of the round trips are kept for releases
+    learning_discount: Share = 0.5  # the factor on the cost of what is left to the expert, in choosing the strikes
+    learning_hope: Share = 0.3  # for the low forecast: labels to come, over the geometric mean of those had and wanted
+    text_curve_groups: Count = 300  # in place of `curve_groups`, since hardly two tasks have the same risk
 
     # Restarts.
     replayed_rounds: Count = 40  # a new instance repeats the fits of at most this many of the last rounds

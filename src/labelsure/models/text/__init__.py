@@ -1,0 +1,1 @@
+"""What the tasks' content says about their labels. `model.py` puts the parts together."""

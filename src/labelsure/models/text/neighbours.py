@@ -1,0 +1,72 @@
+"""Moving each task's vector toward its nearest neighbours, so that a label also teaches about the tasks around it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from labelsure.arrays import Floats, Ints
+from labelsure.compiled import compiled
+from labelsure.models.text.settings import TextSettings
+
+_BLOCK = 16_000  # tasks; neighbours are sought within a block, so that the time is linear
+_AT_ONCE = 256  # tasks; their similarities then fit in the processor's cache
+
+
+def smoothed(vectors: Floats, settings: TextSettings, rng: np.random.Generator) -> Floats:
+    """The result is centred, and its rows have length 1."""
+    result = unit_rows(vectors / (np.abs(vectors).max(initial=0) or 1))  # scaled first, so that no square overflows
+    result -= result.mean(0)
+    result = unit_rows(result)
+    for block in _blocks(result, np.arange(len(result)), rng):
+        own = mixed = result[block]
+        graph = _graph(own, min(settings.neighbours, len(block) - 1))
+        for _ in range(settings.smoothing_steps):
+            mixed = (1 - settings.smoothing) * own + settings.smoothing * (graph @ mixed)
+        result[block] = unit_rows(mixed)
+    return result
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """In place. A row of zeros stays as it is."""
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-6
+    return vectors
+
+
+def _blocks(vectors: Floats, tasks: Ints, rng: np.random.Generator) -> Iterator[Ints]:
+    """Halve the tasks again and again, across the direction in which they differ most."""
+    if len(tasks) <= _BLOCK:
+        yield tasks
+        return
+    sample = vectors[rng.choice(tasks, 500)]
+    direction = np.linalg.svd(sample - sample.mean(0), full_matrices=False)[2][0]
+    positions = np.concatenate([vectors[part] @ direction for part in np.array_split(tasks, len(tasks) // _BLOCK)])
+    for half in np.array_split(tasks[np.argsort(positions)], 2):
+        yield from _blocks(vectors, half, rng)
+
+
+def _graph(vectors: Floats, count: int) -> "sparse.csr_array[np.float32]":
+    """Each row averages over a task's nearest neighbours, and the tasks that have it among theirs."""
+    size = len(vectors)
+    starts = range(0, size, _AT_ONCE)
+    nearest = np.concatenate([_nearest(vectors[at : at + _AT_ONCE] @ vectors.T, at, count) for at in starts]).ravel()
+    graph = sparse.csr_array((np.ones(len(nearest), np.float32), nearest, np.arange(size + 1) * count), (size, size))
+    graph = graph + graph.T.tocsr()
+    graph.data /= np.repeat(graph.sum(1), np.diff(graph.indptr))
+    return graph
+
+
+@compiled
+def _nearest(similarities: Floats, first: int, count: int) -> Ints:
+    """For each row, the columns of the `count` highest values. Row i leaves out its own column, `first + i`."""
+    nearest, best = np.zeros((len(similarities), count), np.int32), np.empty(count, np.float32)
+    for i in range(len(similarities) if count else 0):
+        best[:] = -np.inf
+        for j in range(similarities.shape[1]):
+            if similarities[i, j] > best[0] and j != first + i:
+                place = 0
+                while place + 1 < count and best[place + 1] < similarities[i, j]:
+                    best[place], nearest[i, place] = best[place + 1], nearest[i, place + 1]
+                    place += 1
+                best[place], nearest[i, place] = similarities[i, j], j
+    return nearest

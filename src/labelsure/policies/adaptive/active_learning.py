@@ -1,0 +1,88 @@
+"""Active learning: the expert gets the least certain tasks a batch at a time, and each batch improves the text model.
+
+They are tasks that the expert would get in the end, unless the model improves. So a batch costs nothing but a round.
+Meanwhile only the safest tasks are released, since a frozen label gains nothing from later batches.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from labelsure.arrays import Flags, Floats, Ints
+from labelsure.codes import EXPERT, Purpose
+from labelsure.policies.adaptive.auditing import AuditRates
+from labelsure.policies.adaptive.cost_curve import Projection
+from labelsure.policies.adaptive.planner import Planner
+from labelsure.policies.adaptive.schedule import Schedule, pilot_size
+from labelsure.policies.base import Outlook
+
+if TYPE_CHECKING:
+    from labelsure.models.text.model import TextModel
+
+
+class ActiveLearning:
+    def __init__(self, planner: Planner, text: "TextModel", projection: Projection, audit: AuditRates) -> None:
+        """`projection` is for the model as it is now."""
+        self._view, self._settings = view, settings = planner.view, planner.settings
+        self._text, self._left, undecided = text, projection.left, np.count_nonzero(view.undecided)
+        self._labels = np.count_nonzero((view.answers.worker == EXPERT) & (view.answers.purpose != Purpose.AUDIT.value))
+        self._allowed_risk = audit.strikes_left / audit.rate / undecided / planner.predictor.optimism
+        self._audits = audit.rate * undecided
+
+        # How many more labels the budget has room for. Audits get what they need, or else half of it.
+        budget = view.budget_left / view.expert_price
+        self._room = max(budget - self._audits, (budget - self._labels) / 2)
+        # A model with few labels may be sure and wrong, and then it would ask for none.
+        fewest = settings.fewest_labels * min(projection.errors, view.allowed) ** (2 / 3)
+        self._missing = min(fewest - self._labels, self._room) if view.plan is None else 0
+
+    @property
+    def purpose(self) -> Purpose:
+        return Purpose.LEARNING if self._missing >= 1 else Purpose.LEFT_TO_EXPERT
+
+    def risk_limit(self, schedule: Schedule) -> float:
+        """Only tasks with a lower risk may be released now."""
+        if self._room < 1 or schedule.trips_left <= self._settings.release_trips:
+            return math.inf
+        if self._missing >= 1:
+            return 0
+        learned = self._left <= self._settings.learned_below * self._labels
+        return math.inf if learned else self._settings.early_risk * self._allowed_risk
+
+    def batch(self, tasks: Ints, left: Flags, schedule: Schedule, rng: np.random.Generator) -> Ints:
+        """Positions among these tasks, which are in a random order. `left` says which the expert would get."""
+        size, chances = self._size(int(left.sum()), schedule), self._text.likeliest(tasks).chances
+        if not size:
+            return np.empty(0, int)
+        order = _highest(chances[:, 1] / chances[:, 0] + left, size)
+        if not self._text.informative:  # the evidence for it comes sooner from a random sample
+            return np.union1d(order[: size // 2], np.arange(min(len(tasks), size - size // 2)))
+        # Near the boundary every model is right half the time, so those tasks alone would say little about the risks.
+        chosen = order[: size - int(self._settings.drawn_share * size * (self.risk_limit(schedule) < math.inf))]
+        keys = (1 - chances[:, 0]) / rng.exponential(size=len(tasks))
+        keys[chosen] = np.inf
+        return _highest(keys, size)
+
+    def outlook(self, outlook: Outlook) -> Outlook:
+        """Lower the low end, since the model may get much better."""
+        hoped = min(self._left, self._settings.learning_hope * math.sqrt(self._labels * self._left))
+        price = self._view.expert_price
+        low = max(outlook.low - price * (self._left - hoped), price * (hoped + self._audits / 2))
+        return outlook._replace(low=min(outlook.low, low))
+
+    def _size(self, left: int, schedule: Schedule) -> int:
+        view, settings, slow = self._view, self._settings, schedule.trips_left < math.inf
+        if not schedule.may_ask_expert or schedule.last_round or self._room < 1:
+            return 0
+        least = settings.least_batch * pilot_size(view, settings) * (settings.slow_batch if slow else 1)
+        size = max(least, view.labels / 2, settings.batch_growth[slow] * self._labels, slow * self._missing)
+        if self._missing < 1:
+            size = min(size, max(least / 2, settings.batch_share[slow] * self._left), left)
+        return math.ceil(min(size, self._room))
+
+
+def _highest(values: Floats, count: int) -> Ints:
+    """The positions of the `count` highest values, the highest first."""
+    top = np.argpartition(-values, count)[:count] if count < len(values) else np.arange(len(values))
+    return top[np.argsort(-values[top], kind="stable")]
