@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 import labelsure
+from benchmarks.simulated_texts import simulated_texts
 from labelsure import Worker
 from labelsure.codes import Purpose
 from labelsure.policies import Ask, Decision, Policy, Release
@@ -57,6 +58,22 @@ class Job:
 
     def wrong(self, result):
         return sum(result.labels[task] != true for task, true in enumerate(self.truth))
+
+
+class TextJob(Job):
+    """Its tasks have simulated texts, which say much about their classes."""
+
+    def __init__(self, tasks=4000, labels=2, seed=0, shares=None):
+        super().__init__(tasks, labels, seed, shares)
+        self.texts, self.truth = simulated_texts(tasks, labels, shares=shares, seed=seed)
+        self.expert = self.reading("expert", self.truth, price=1.0)
+
+    def vectors(self, noise):
+        centres = self.rng.standard_normal((len(self.labels), 16))
+        return centres[self.truth] + noise * self.rng.standard_normal((len(self.tasks), 16))
+
+    def terms(self, workers, **options):
+        return super().terms(workers, **{"texts": self.texts} | options)
 
 
 class FirstAnswer(Policy):

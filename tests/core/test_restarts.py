@@ -68,8 +68,8 @@ def test_a_new_instance_decides_nearly_the_same(steps):
 
 def test_a_restart_repeats_only_the_last_fits(steps, monkeypatch):
     knowledge, fits = Knowledge(view := steps[-1][0], RouterSettings(replayed_rounds=4)), []
-    fit = knowledge.model.fit
-    monkeypatch.setattr(knowledge.model, "fit", lambda task, *rest: (fits.append(len(task)), fit(task, *rest)))
+    fit = knowledge.model.refit
+    monkeypatch.setattr(knowledge.model, "refit", lambda order: (fits.append(len(knowledge.model.index)), fit(order)))
     knowledge.update(view)
     assert view.round > 10
     assert (len(fits), fits[-1]) == (4, len(view.answers.task))

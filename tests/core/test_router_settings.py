@@ -5,7 +5,7 @@ import pytest
 
 from labelsure import InputError
 from labelsure.policies.adaptive import Adaptive, RouterSettings
-from tests.core.crowds import Job
+from tests.core.crowds import Job, TextJob
 
 
 @pytest.mark.parametrize(
@@ -64,4 +64,7 @@ def test_every_setting_is_used():
         job.label(workers, ceiling=0.02, budget=budget, policy=Adaptive(settings))
     many_classes = Job(3000, labels=77)
     many_classes.label(many_classes.workers(0.9, 0.9), policy=Adaptive(settings))
+    job = TextJob(3000)
+    job.expert = job.reading("expert", job.truth, price=1, slow=True)
+    job.label(job.workers(0.8), embeddings=job.vectors(1), policy=Adaptive(settings))
     assert {field.name for field in fields(RouterSettings)} - used == set()

@@ -51,7 +51,7 @@ def _graph(vectors: Floats, count: int) -> "sparse.csr_array[np.float32]":
     starts = range(0, size, _AT_ONCE)
     nearest = np.concatenate([_nearest(vectors[at : at + _AT_ONCE] @ vectors.T, at, count) for at in starts]).ravel()
     graph = sparse.csr_array((np.ones(len(nearest), np.float32), nearest, np.arange(size + 1) * count), (size, size))
-    graph = graph + graph.T.tocsr()
+    graph = sparse.csr_array(graph + graph.T)
     graph.data /= np.repeat(graph.sum(1), np.diff(graph.indptr))
     return graph
 
