@@ -65,6 +65,6 @@ def test_every_setting_is_used():
     many_classes = Job(3000, labels=77)
     many_classes.label(many_classes.workers(0.9, 0.9), policy=Adaptive(settings))
     job = TextJob(3000)
-    job.expert = job.reading("expert", job.truth, price=1, slow=True)
-    job.label(job.workers(0.8), embeddings=job.vectors(1), policy=Adaptive(settings))
+    job.label(job.workers(0.7), embeddings=job.vectors(6), policy=Adaptive(settings))
+    job.label([], policy=Adaptive(settings))
     assert {field.name for field in fields(RouterSettings)} - used == set()
