@@ -146,6 +146,14 @@ def test_other_encodings_are_named(saved):
         read_answers(path)
 
 
+@pytest.mark.parametrize(("encoding", "label"), [("cp949", "알파"), ("cp932", "されます")])
+def test_one_word_of_another_script_is_never_taken_for_western(saved, encoding, label):
+    path = saved("".join(["task,worker,label\n", *(f"{task},ann,{label}\n" for task in range(10))]).encode(encoding))
+    assert rows(path, encoding=encoding)[0][2] == label
+    with pytest.raises(InputError, match=r"line 2.*--encoding"):
+        read_answers(path)
+
+
 @pytest.mark.parametrize(
     ("encoding", "worker", "label"),
     [

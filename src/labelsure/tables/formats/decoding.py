@@ -1,5 +1,6 @@
 """A file's bytes as UTF-8. One library call names the encoding, and what contradicts it is refused."""
 
+import re
 from collections.abc import Sequence
 
 from labelsure.errors import InputError
@@ -33,6 +34,9 @@ def as_utf8(data: bytes, name: str, encoding: str, *, guessed: bool) -> bytes:
         raise _not_text(data, name, encoding, getattr(error, "start", 0)) from None
     if not encoding.lower().startswith("utf") and not data.isascii():
         _refuse_utf8(data, name, encoding)
+    # A word or two of another script is too little for the library. No Latin word has four accents in a row.
+    if guessed and encoding in ("cp1252", *_OTHER_LATIN) and (run := re.search(rb"[\x80-\xff]{4}", data)):
+        raise _not_text(data, name, encoding, run.start())
     if guessed and encoding in _OTHER_LATIN and text != (western := data.decode("cp1252", "replace")):
         at = next(i for i, (ours, theirs) in enumerate(zip(text, western, strict=True)) if ours != theirs)
         raise InputError(
