@@ -6,7 +6,7 @@ import pytest
 from labelsure import InputError
 from labelsure.codes import Settled
 from labelsure.job.target import Target
-from tests.core.crowds import Job
+from tests.core.crowds import Job, TextJob
 
 
 @pytest.mark.parametrize("labels", [2, 5, 60])
@@ -24,6 +24,43 @@ def test_accuracies_are_unbiased_and_within_their_intervals(labels):
         covered += [use.accuracy_range[0] <= x <= use.accuracy_range[1] for use, x in zip(uses, true, strict=True)]
     assert np.abs(np.mean(gaps, 0)).max() < 0.04
     assert np.mean(covered) > 0.85
+
+
+def test_the_audit_shows_mistakes_that_two_workers_share():
+    gaps = []
+    for seed in range(8):
+        job = Job(20_000, seed=seed)
+        shared = job.sheet(0.96)
+        copy = np.where(job.rng.random(20_000) < 0.85, shared, 1 - shared)
+        result = job.label([job.reading("first", copy, price=0.001), job.reading("second", shared, price=0.005)])
+        use, true = result.workers["first"], np.mean(copy == job.truth)
+        gaps.append(use.accuracy - true)
+        assert use.accuracy_range[0] - 0.005 <= true <= use.accuracy_range[1] + 0.005
+    assert abs(np.mean(gaps)) < 0.007
+
+
+def test_a_worker_with_two_answers_is_shown_neither_as_perfect_nor_as_hopeless():
+    job = Job(3000)
+    held = [
+        (task, name, int(job.truth[task]) ^ wrong) for name, wrong in (("lucky", 0), ("unlucky", 1)) for task in (0, 1)
+    ]
+    uses = job.label(job.workers(0.9, 0.85, 0.8), answers=held).workers
+    assert 0.3 < uses["unlucky"].accuracy < uses["lucky"].accuracy < 0.95
+    assert uses["unlucky"].accuracy_range[1] - uses["unlucky"].accuracy_range[0] > 0.6
+
+
+def test_accuracies_hold_when_the_text_settles_most_tasks():
+    gaps, covered = [], []
+    for seed in range(5):
+        job = TextJob(3000, seed=seed)
+        result = job.label(job.workers(0.9, 0.8, price=0.03))
+        assert result.by_text.tasks > 300
+        for name in "w0", "w1":
+            use, true = result.workers[name], np.mean(job.sheets[name] == job.truth)
+            gaps.append(use.accuracy - true)
+            covered.append(use.accuracy_range[0] <= true <= use.accuracy_range[1])
+    assert abs(np.mean(gaps)) < 0.04
+    assert np.mean(covered) >= 0.9
 
 
 def test_the_estimated_error_follows_the_true_one_in_runs_that_use_every_strike():

@@ -78,16 +78,21 @@ class Outcome:
         from labelsure.models import Estimates  # compiled code, which many runs never need
 
         shape = self.job.tasks, self.workers, self.job.labels
-        return Estimates(self.answers[:4], shape, self.frozen, self.settled == Settled.AUDITED)
+        return Estimates(self.answers[:4], shape, self.frozen, self.settled == Settled.AUDITED, self._given_risks)
 
-    def risks(self, tasks: Ints) -> Floats:
-        """The chance that each of these releases is wrong, scaled by the audit. The policy's own comes first."""
+    @cached_property
+    def _given_risks(self) -> Floats:
+        """Per task: the policy's own, scaled by the audit, or NaN."""
         from labelsure.models.audit_scale import audit_scale  # with compiled code, which many runs never need
 
         given = np.full(self.job.tasks, np.nan)
         given[self.audit.tasks] = self.audit.risks
         audited = (self.settled == Settled.AUDITED) & ~np.isnan(given)
-        risks = np.minimum(1, given[tasks] * audit_scale(self.struck[audited].sum(), given[audited].sum()))
+        return np.asarray(np.minimum(1, given * audit_scale(self.struck[audited].sum(), given[audited].sum())))
+
+    def risks(self, tasks: Ints) -> Floats:
+        """The chance that each of these releases is wrong, scaled by the audit. The policy's own comes first."""
+        risks = self._given_risks[tasks]
         if (unknown := np.isnan(risks)).any():
             risks[unknown] = self.estimates.risks(tasks[unknown])
         return np.asarray(risks)
