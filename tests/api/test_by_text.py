@@ -1,5 +1,7 @@
 """Releases that no worker answered, in results, certificates and the commands."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 
@@ -15,7 +17,7 @@ def test_with_no_workers_the_saving_is_all_that_the_expert_was_not_paid():
     result = label([*TRUTH, *list(TRUTH)[:100]], policy=FirstWord(), **JOB)
     released = list(result.settled.values()).count("released")
     assert result.assured
-    assert result.by_text == ((result.frame["settled"] == "released").sum(), 500 - result.cost, None)
+    assert astuple(result.by_text) == ((result.frame["settled"] == "released").sum(), 500 - result.cost, None)
     assert result.by_text.tasks > released > 500
     assert f"settled {result.by_text.tasks:,} tasks with no answer bought" in str(result)
     assert result.by_text.sentence in result._repr_html_()
@@ -28,7 +30,7 @@ def test_a_task_with_a_workers_answer_is_not_credited_to_the_text():
     workers = [Worker(name, price, lambda tasks: []) for name, price in [("dear", 0.1), ("cheap", 0.01)]]
     result = label(TRUTH, policy=FirstWord(), workers=workers, answers=held, **JOB)
     alone = list(result.settled.values())[300:].count("released")
-    assert result.by_text == (alone, alone * 0.5, pytest.approx(alone * 0.01))
+    assert astuple(result.by_text) == (alone, alone * 0.5, pytest.approx(alone * 0.01))
     assert result.workers["cheap"].accuracy is None
 
 

@@ -18,9 +18,18 @@ def messages(count):
     rng, text_to_label = random.Random(0), {}
     while len(text_to_label) < count:
         label = rng.choice(LABELS)
-        words = rng.choices(_WORDS[label].split(), k=2) + rng.choices(_COMMON, k=4)
-        text_to_label[" ".join(words)] = label
+        text_to_label[_message(rng, label)] = label
     return text_to_label
+
+
+def numbered_messages(count):
+    """Each ends in its number, and the even ones are spam."""
+    rng = random.Random(0)
+    return [f"{_message(rng, LABELS[number % 2])} {number}" for number in range(count)]
+
+
+def _message(rng, label):
+    return " ".join(rng.choices(_WORDS[label].split(), k=2) + rng.choices(_COMMON, k=4))
 
 
 def expert_for(task_to_label):

@@ -65,3 +65,9 @@ def test_bad_input_is_refused(command, more, message, capsys, tmp_path):
     write(tmp_path / "few.csv", ["task", "text"], [("t0", "hello there")])
     status, _, errors = run_command(capsys, *command, *more)
     assert (status, message in " ".join(errors.split())) == (2, True), errors
+
+
+def test_the_router_learns_from_the_text_in_other_processes_too(command, capsys):
+    status, output, errors = run_command(capsys, *command, "--tasks", "tasks.csv", "--processes", "2", "--json")
+    assert status == 0, errors
+    assert all(run["cost"] < 400 for run in json.loads(output)["policies"][0]["runs"])

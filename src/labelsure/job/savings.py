@@ -1,11 +1,12 @@
 """What learning from the text did for a job. It imports no NumPy, so that `status` starts quickly."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from labelsure.job.money import show
 
 
-class ByText(NamedTuple):
+@dataclass(frozen=True)
+class ByText:
     """The released tasks that no worker answered, and what an answer to each would cost at today's prices."""
 
     tasks: int = 0

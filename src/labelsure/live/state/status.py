@@ -94,4 +94,4 @@ class Status:
 
     def to_json(self) -> dict[str, Any]:
         lists = {"workers": list(map(vars, self.workers)), "classes": list(map(vars, self.classes))}
-        return vars(self) | lists | {"by_text": self.by_text._asdict()}
+        return vars(self) | lists | {"by_text": vars(self.by_text)}
