@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from labelsure import Worker
-from tests.core.crowds import Job
+from tests.core.crowds import Job, TextJob
 
 
 def mean_share(make_workers, tasks=3000, labels=2, runs=4, **options):
@@ -150,3 +150,8 @@ def test_any_odd_job_is_finished(seed, budgets):
     assert result.assured
     assert result.cost < 1.5 * len(job.tasks)
     assert all(0 <= use.accuracy <= 1 for use in result.workers.values() if use.accuracy is not None)
+
+
+def test_a_few_texts_and_no_workers_go_to_the_expert_in_one_request():
+    [request] = TextJob(30).campaign([], max_error=0.2).ask()
+    assert (request.worker, len(request.tasks)) == ("expert", 30)

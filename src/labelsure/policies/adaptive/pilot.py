@@ -18,7 +18,8 @@ def can_gain(view: View, settings: RouterSettings) -> bool:
     """Not if the pilot, the fewest audits and the cheapest answer would already cost about as much as the expert."""
     if view.round or not view.expert_price:
         return view.expert_price > 0
-    cheapest = 0 if len(view.answers.task) or view.content else view.prices[view.available].min(initial=np.inf)
+    by_text = view.content and view.tasks >= settings.min_text_tasks
+    cheapest = 0 if len(view.answers.task) or by_text else view.prices[view.available].min(initial=np.inf)
     fewest = AuditRates(view, strikes=1)
     audits = fewest.rate * fewest.exposures(np.arange(view.tasks)).mean()
     return bool(pilot_size(view, settings) / view.tasks + audits + cheapest / view.expert_price < settings.break_even)

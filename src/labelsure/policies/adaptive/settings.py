@@ -16,6 +16,7 @@ class RouterSettings(TextSettings):
 
     # The pilot.
     break_even: Share = 0.85  # workers are not tried if the least possible bill is above this share of the expert's
+    min_text_tasks: Count = 100  # with fewer, the text alone saves too little to be worth a dozen rounds
     pilot_scale: Positive = 0.4  # its size, over the square root of the number of tasks
     pilot_answers: Count = 6  # per task, at most
     pilot_checked: Share = 0.004  # of all tasks, at most, go to the expert; later checks teach more for the money
