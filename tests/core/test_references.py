@@ -10,7 +10,7 @@ from labelsure.codes import EXPERT, SKIPPED
 from labelsure.models.answer_index import AGREED, ALONE, DISPUTED, TaskAnswers
 from labelsure.models.grouping import distinct
 from labelsure.models.likelihood import ModelParameters, gradients, posterior
-from labelsure.policies.adaptive.lookahead import COST, LEAVE, NO_TEXT, RELEASE, SearchInputs, look_ahead
+from labelsure.policies.adaptive.lookahead import COST, LEAVE, NO_TEXT, RELEASE, SearchInputs, TextEvidence, look_ahead
 
 WORKERS, DIFFICULTIES, LEVELS = 3, 3, 5
 
@@ -95,7 +95,7 @@ def test_hashes_are_grouped_as_by_unique(size):
 class Task:
     """A random task with one answer so far, and the best routes for it by full search."""
 
-    def __init__(self, seed, classes):
+    def __init__(self, seed, classes, text=False):
         rng = np.random.default_rng(seed)
         self.parameters = parameters = random_parameters(rng, classes)
         state = parameters.prior * likelihood(parameters, 0)[rng.integers(classes)]
@@ -118,21 +118,28 @@ class Task:
             third_class_odds=3.0,
             price_offset=0.02,
         )
+        self.expert, self.text, self.by_text = likelihood(parameters, EXPERT), NO_TEXT, -1
+        if text:
+            factors = rng.lognormal(size=classes)
+            joint = self.expert * self.state * factors[:, None, None]
+            self.state, self.expert, self.by_text = joint.sum(0) / joint.sum(), joint / joint.sum(0), factors.argmax()
+            states = np.tensordot(factors, likelihood(parameters, EXPERT), 1)
+            self.text = TextEvidence(factors[None], states[None], np.array([self.by_text]))
 
     def look_ahead(self, workers):
         """For each error price, what is expected and the first action."""
         starts, workers = np.array([0, len(workers)]), np.array(workers, np.int32)
         task = self.state[None], np.array([ALONE]), np.array([self.exposure])
-        expected, actions = look_ahead(*task, starts, workers, self.inputs, NO_TEXT)
+        expected, actions = look_ahead(*task, starts, workers, self.inputs, self.text)
         return zip(self.inputs.error_prices, expected[0].T, actions[0], strict=True)
 
     def best(self, order, error_price, state=None, agreement=ALONE):
         """What is expected of the best route that asks in this order, and its first action."""
         inputs, state = self.inputs, self.state if state is None else state
-        chances = (likelihood(self.parameters, EXPERT) * state).sum((1, 2))
+        chances = (self.expert * state).sum((1, 2))
         label, support = chances.argmax(), (state * inputs.balancing_weights).sum(0)
         routes = [(np.array([inputs.expert_price, 0, 1, 0]), LEAVE)]
-        if support[label] > support.mean():
+        if support[label] > support.mean() or label == self.by_text:
             errors = self.exposure * (1 - chances[label] * inputs.expert_answer_rate)
             surcharge = errors * inputs.surcharges[agreement, label]
             cost = self.exposure * inputs.audit_rate * inputs.expert_price + error_price * errors + surcharge
@@ -148,10 +155,11 @@ class Task:
 
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("count", range(WORKERS + 1))
-def test_with_few_classes_the_look_ahead_is_a_full_search_in_some_order_of_the_workers(classes, count):
+@pytest.mark.parametrize("text", [False, True])
+def test_with_few_classes_the_look_ahead_is_a_full_search_in_some_order_of_the_workers(classes, count, text):
     actions, excesses = set(), []
     for seed in range(20):
-        task = Task(seed, classes)
+        task = Task(seed, classes, text)
         for error_price, expected, action in task.look_ahead(range(count)):
             routes = [task.best(order, error_price) for order in permutations(range(count))]
             assert any(np.allclose(expected, own) and action == first for own, first in routes)

@@ -1,54 +1,45 @@
 """Turning a model's confidence in its best label into a true risk.
 
-Real labels have exceptions that no margin foretells, so risk falls more slowly than a logistic model says. Log-odds L
-become `tail * log(1 + slope * L / tail)`, averaged over the posterior of the slope and the tail.
+Real labels have exceptions that no margin foretells, so risk falls more slowly than a logistic model says. The evidence
+E for a label is its log-odds, less those of its class if that is the majority. E becomes `tail * log(1 + slope * E /
+tail)`, with the posterior means of the slope and the tail.
 """
 
 import numpy as np
+from scipy.special import expit, log_expit, logit
 
 from labelsure.arrays import Floats
 from labelsure.models.text.settings import TextSettings
 
-_DEVIATIONS = np.linspace(-2.5, 2.5, 11)  # of each parameter's logarithm from its prior mean
-_STEP = 0.25
-_LOG_ODDS = np.arange(0, 30, _STEP)
+# The grid for the posterior: each parameter's logarithm, in standard deviations from its prior mean.
+_GRID = np.array(np.meshgrid(*2 * [np.linspace(-3, 3, 9, dtype=np.float32)])).reshape(2, -1)
 
 
 class Calibration:
-    def __init__(self, settings: TextSettings) -> None:
-        of_slope, of_tail = (grid.reshape(-1, 1) for grid in np.meshgrid(_DEVIATIONS, _DEVIATIONS))
-        slopes, tails = (
-            np.exp(settings.slope_deviation * of_slope),
-            settings.tail * np.exp(settings.tail_deviation * of_tail),
-        )
-        self._curves = 1 / (1 + (1 + slopes * _LOG_ODDS / tails) ** tails)  # [parameters, log-odds]
-        self._log_prior = -(of_slope**2 + of_tail**2).ravel() / 2
-        self._risks = self._mean(self._log_prior)
+    def __init__(self, tail: float, settings: TextSettings) -> None:
+        self._usual = np.array([[1], [tail]], np.float32)
+        self._deviations = np.array([[settings.slope_deviation], [settings.tail_deviation]], np.float32)
+        self._fitted = np.zeros((2, 1), np.float32)  # in the grid's units
 
-    def fit(self, chances: Floats, targets: Floats, weights: Floats) -> None:
-        """The first two are [task, class]."""
-        rows, best = np.arange(len(chances)), chances.argmax(1)
-        bins = (_log_odds(chances) / _STEP + 0.5).clip(0, len(_LOG_ODDS) - 1).astype(int)
-        right, wrong = (
-            np.bincount(bins, weights * part, len(_LOG_ODDS)) for part in (targets[rows, best], 1 - targets[rows, best])
-        )
-        self._risks = self._mean(self._log_prior + np.log(self._curves) @ wrong + np.log1p(-self._curves) @ right)
+    def fit(self, chances: Floats, shares: Floats, targets: Floats, weights: Floats) -> None:
+        """`chances` and `targets` are [task, class], and `shares` are those of the classes in the whole job."""
+        right = targets[np.arange(len(chances)), chances.argmax(1)]
+        log_odds = self._calibrated(chances, shares, _GRID)[1]
+        log_posterior = weights @ log_expit(log_odds) - weights * (1 - right) @ log_odds - (_GRID**2).sum(0) / 2
+        self._fitted = np.average(_GRID, 1, np.exp(log_posterior - log_posterior.max()), keepdims=True)
 
-    def apply(self, chances: Floats) -> Floats:
-        """Change the best label's chance where it is above one half. The others keep their proportions."""
-        rows, best, log_odds = np.arange(len(chances)), chances.argmax(1), _log_odds(chances)
-        risks = 1 / (1 + np.exp(log_odds))
-        calibrated = np.where(log_odds > 0, np.interp(log_odds, _LOG_ODDS, self._risks), risks)
-        chances = chances * (calibrated / risks)[:, None]
-        chances[rows, best] = 1 - calibrated
-        return np.asarray(chances)
+    def apply(self, chances: Floats, shares: Floats) -> Floats:
+        """Change the best label's chance. The others keep their proportions."""
+        before, after = self._calibrated(chances, shares, self._fitted)
+        calibrated = chances * (expit(-after) / expit(-before))
+        calibrated[np.arange(len(chances)), chances.argmax(1)] = expit(after[:, 0])
+        return np.asarray(calibrated)
 
-    def _mean(self, log_posterior: Floats) -> Floats:
-        return np.asarray(np.average(self._curves, 0, np.exp(log_posterior - log_posterior.max())))
-
-
-def _log_odds(chances: Floats) -> Floats:
-    """Of the best label. The others' chances are summed, since one less the best would round to zero."""
-    best = chances.max(1, keepdims=True)
-    others = np.where(chances < best, chances, 0).sum(1) + best[:, 0] * ((chances == best).sum(1) - 1)
-    return np.asarray(np.log(best[:, 0] / (others + 1e-30)))
+    def _calibrated(self, chances: Floats, shares: Floats, points: Floats) -> tuple[Floats, Floats]:
+        """The best label's log-odds: as a column, and as [task, point] once they are calibrated."""
+        slopes, tails = self._usual * np.exp(self._deviations * points)
+        best, others = (np.arange(len(chances)), chances.argmax(1)), chances.copy()
+        others[best] = 0  # these are summed, since one less the best would round to zero
+        log_odds = np.log(chances[best] / (others.sum(1) + 1e-30))[:, None]
+        evidence = (log_odds - logit(shares.clip(0.5, 0.999))[best[1], None]).clip(0)
+        return log_odds, log_odds - evidence + tails * np.log1p(slopes * evidence / tails)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelsure.arrays import Floats
+from labelsure.arrays import Flags, Floats
 from labelsure.job.content import Content
 from labelsure.models.text.neighbours import smoothed, unit_rows
 from labelsure.models.text.ngrams import Ngrams, Sparse
@@ -23,6 +23,7 @@ class Features(NamedTuple):
     tasks: Rows
     labels: Rows  # of their names and descriptions
     ngrams: Sparse  # [term, feature]
+    blank: Flags  # per task: it has no content
 
     @classmethod
     def of(cls, content: Content, tasks: int, labels: int, settings: TextSettings) -> "Features":
@@ -33,15 +34,17 @@ class Features(NamedTuple):
         terms, ngrams = Ngrams.of(texts, _WEIGHTS // max(labels, 32), settings)
         terms, names = terms[:tasks], terms[tasks:]
         parts = [np.full((tasks, 1), settings.intercept_weight, np.float32)]
+        blank = np.diff(terms.indptr) == 0
         if content.texts:
             parts.append(settings.topic_weight * _topics(terms, settings.topics, rng))
         if content.vectors is not None:
             parts.append(settings.vector_weight * smoothed(content.vectors, settings, rng))
+            blank &= ~content.vectors.any(1)
         dense = np.hstack(parts)
         dense_names = np.zeros((labels, dense.shape[1]), np.float32)
         if (vectors := content.label_vectors) is not None:
             dense_names[:, -vectors.shape[1] :] = settings.vector_weight * unit_rows(vectors.copy())
-        return cls(Rows(terms, dense), Rows(names, dense_names), ngrams)
+        return cls(Rows(terms, dense), Rows(names, dense_names), ngrams, blank)
 
 
 def _topics(terms: Sparse, count: int, rng: np.random.Generator) -> Floats:

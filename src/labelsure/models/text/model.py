@@ -41,20 +41,21 @@ class TextModel:
     def __init__(self, features: Features, workers: DifficultyModel, shuffled: Ints, settings: TextSettings) -> None:
         """`shuffled` are all the tasks, in a random order."""
         tasks, labels = len(shuffled), workers.index.classes
-        self._features, self._workers, self._index, self._settings = features, workers, workers.index, settings
+        self.features, self._workers, self._index, self._settings = features, workers, workers.index, settings
         self._regression, self._correction = (
             Logistic(features, settings.name_weight, settings),
             Logistic(features, 0, settings),
         )
         self._bayes: NaiveBayes | None = None
-        self._text_stack = Stack(settings.text_stack, labels, settings)
-        self._answer_stack = Stack(settings.answer_stack, labels, settings)
+        self._text_stack = Stack(settings.text_stack, settings.tails[0], labels, settings)
+        self._answer_stack = Stack(settings.answer_stack, settings.tails[1], labels, settings)
         self._optimism = Optimism(settings)
         self.informative = False  # until the content is shown to say something about the labels
         self.errors_seen = 0
 
         self._guessed = shuffled[: min(settings.guesses, _TARGETS // labels)]
         self._training: Ints = np.empty(0, np.int32)
+        self._shares: Floats = np.zeros(labels, np.float32)  # of the classes, by the latest guesses
         self._experience = 0.0  # the training tasks' total weight
         self._expert_labels, self._seen = np.full(tasks, UNASKED, np.int32), np.zeros(tasks, bool)
         # Worked out on demand. A task that the expert has labelled keeps what was said of it before that.
@@ -68,26 +69,23 @@ class TextModel:
 
     def test(self, tasks: Ints, checked: Ints, expert_labels: Ints) -> None:
         """Try the models on a round that they have not seen: the `tasks` with a new label, and the expert's part."""
-        settings, new = self._settings, np.unique(tasks[~self._seen[tasks]])
-        self._up_to_date[tasks] = self._expert_labels[tasks] >= 0
-        labels, chances = self.likeliest(checked)
-        self._expert_labels[checked], self._seen[new] = expert_labels, True
-        if self._experience:
-            wrong = labels[:, 0] != expert_labels
-            self._optimism.add(1 - chances[:, 0], wrong)
-            self.errors_seen += int(wrong.sum())
-            for stack, own in (self._text_stack, new), (self._answer_stack, checked[self._index.votes[checked] > 0]):
-                trials = _spread(own, stack.limit // 2)
-                stack.add(trials, self._scores(trials, stack), self._experience)
-
-        answered = _spread(new[self._expert_labels[new] < 0], settings.answered_tasks - len(self._training))
-        training = np.concatenate([self._training, np.setdiff1d(checked, self._training), answered])
-        self._training = training[: min(settings.training_limit, _TARGETS // self._index.classes)]
+        if not self._experience:  # so that a first round, or answers that the user brought, can be a test too
+            first = np.random.default_rng(0).random(len(self._seen)) < self._settings.first_share
+            self._test(tasks[first[tasks]], checked[first[checked]], expert_labels[first[checked]])
+            self.fit()
+            tasks, checked, expert_labels = (
+                tasks[~first[tasks]],
+                checked[~first[checked]],
+                expert_labels[~first[checked]],
+            )
+        self._test(tasks, checked, expert_labels)
 
     def fit(self) -> None:
         settings, tasks = self._settings, self._training
+        # The model of the workers has mended its own errors since the trials, so the stack must not mend them again.
+        self._answer_stack.scores[-1] = self._answers(self._answer_stack.tasks)
         for stack in self._answer_stack, self._text_stack:
-            stack.fit(*self._targets(stack.tasks))
+            stack.fit(*self._targets(stack.tasks), self._shares)
         self.informative |= self._text_stack.evidence > settings.evidence
 
         targets, weights = self._targets(tasks)
@@ -108,12 +106,30 @@ class TextModel:
         return Likeliest(labels[tasks], chances[tasks])
 
     def judged(self, tasks: Ints) -> Ints:
+        """As `DifficultyModel.judged`."""
         return tasks
 
     def predict(self, tasks: Ints, *, before_expert: bool = False) -> Predictions:
         """As `DifficultyModel.predict`. The expert's own label is never used."""
         labels, chances = self.likeliest(tasks)
         return Predictions(labels[:, 0], 1 - chances[:, 0], self._index.answers(tasks, before_expert=True).agreement)
+
+    def _test(self, tasks: Ints, checked: Ints, expert_labels: Ints) -> None:
+        settings, new = self._settings, np.unique(tasks[~self._seen[tasks]])
+        self._up_to_date[tasks] = self._expert_labels[tasks] >= 0
+        labels, chances = self.likeliest(checked)
+        self._expert_labels[checked], self._seen[new] = expert_labels, True
+        if self._experience:
+            wrong = labels[:, 0] != expert_labels
+            self._optimism.add(1 - chances[:, 0], wrong)
+            self.errors_seen += int(wrong.sum())
+            for stack, own in (self._text_stack, new), (self._answer_stack, checked[self._index.votes[checked] > 0]):
+                trials = _spread(own, stack.limit // 2)
+                stack.add(trials, self._scores(trials, stack), self._experience)
+
+        answered = _spread(new[self._expert_labels[new] < 0], settings.answered_tasks - len(self._training))
+        training = np.concatenate([self._training, np.setdiff1d(checked, self._training), answered])
+        self._training = training[: min(settings.training_limit, _TARGETS // self._index.classes)]
 
     def _fit_correction(self) -> None:
         settings, earlier = self._settings, self._correction.tasks
@@ -125,9 +141,10 @@ class TextModel:
             self._correction.fit(tasks, targets, settings.correction_cost * weights, offsets)
 
     def _fit_bayes(self, targets: Floats) -> None:
-        (terms, dense), others = self._features.tasks, np.setdiff1d(self._guessed, self._training, assume_unique=True)
+        (terms, dense), others = self.features.tasks, np.setdiff1d(self._guessed, self._training, assume_unique=True)
         guesses = softmax(self._settings.sharpness * self._regression.scores(terms[others], dense[others]))
         tasks, guesses = np.append(self._training, others), np.concatenate([targets, guesses])
+        self._shares = np.bincount(guesses.argmax(1), minlength=self._index.classes).astype(np.float32) / len(guesses)
         self._bayes = NaiveBayes(terms, tasks, guesses, self._settings.term_prior)
 
     def _targets(self, tasks: Ints) -> tuple[Floats, Floats]:
@@ -143,12 +160,12 @@ class TextModel:
         for stack, own in (self._text_stack, ~answered), (self._answer_stack, answered):
             if own.any():
                 stacked = stack.chances(self._scores(tasks[own], stack))
-                chances[own] = stack.calibration.apply(stacked) if calibrated else stacked
+                chances[own] = stack.calibration.apply(stacked, self._shares) if calibrated else stacked
         return chances
 
     def _scores(self, tasks: Ints, stack: Stack) -> Floats:
         """As [model, task, class]."""
-        terms, dense = self._features.tasks.terms[tasks], self._features.tasks.dense[tasks]
+        terms, dense = self.features.tasks.terms[tasks], self.features.tasks.dense[tasks]
         scores = [regression := self._regression.scores(terms, dense)]
         scores.append(self._bayes.scores(tasks, terms) if self._bayes else np.zeros_like(regression))
         if stack is self._answer_stack:

@@ -13,14 +13,14 @@ _SCORES = 500_000  # of each model, in the latest trials; older ones are dropped
 
 
 class Stack:
-    def __init__(self, usual_weights: tuple[float, ...], labels: int, settings: TextSettings) -> None:
+    def __init__(self, usual_weights: tuple[float, ...], tail: float, labels: int, settings: TextSettings) -> None:
         self._settings, self._usual = settings, np.array(usual_weights, np.float32)
         self._weights, self._biases = self._usual.copy(), np.zeros(labels, np.float32)
-        self.calibration = Calibration(settings)
+        self.calibration = Calibration(tail, settings)
         self.evidence = 0.0  # that the scores say anything about the targets, as a z-score
         self.limit = min(settings.trials, _SCORES // labels + 100)
         self.tasks: Ints = np.empty(0, np.int32)  # of the trials
-        self._scores: Floats = np.empty((len(usual_weights), 0, labels), np.float32)
+        self.scores: Floats = np.empty((len(usual_weights), 0, labels), np.float32)
         self._experience: Floats = np.empty(0, np.float32)
 
     def chances(self, scores: Floats) -> Floats:
@@ -30,12 +30,12 @@ class Stack:
     def add(self, tasks: Ints, scores: Floats, experience: float) -> None:
         """Keep these trials. `experience` is how many labels the models had seen."""
         self.tasks = np.append(self.tasks, tasks)[-self.limit :]
-        self._scores = np.concatenate([self._scores, scores], 1)[:, -self.limit :]
+        self.scores = np.concatenate([self.scores, scores], 1)[:, -self.limit :]
         self._experience = np.append(self._experience, np.full(len(tasks), experience, np.float32))[-self.limit :]
 
-    def fit(self, targets: Floats, weights: Floats) -> None:
+    def fit(self, targets: Floats, weights: Floats, shares: Floats) -> None:
         """Newton steps from the last fit. Recent trials count for more, since the models have changed."""
-        settings, scores = self._settings, self._scores
+        settings, scores = self._settings, self.scores
         if not len(self.tasks):
             return
         weights = (weights * (self._experience / self._experience[-1]) ** settings.recency)[:, None]
@@ -50,7 +50,7 @@ class Stack:
             chances = self.chances(scores)
             slopes = (weights * (targets - chances)).sum(0) - bias_precision * self._biases
             self._biases += (slopes / ((weights * chances).sum(0) + bias_precision)).clip(-0.5, 0.5)
-        self.calibration.fit(self.chances(scores), targets, weights.ravel())
+        self.calibration.fit(self.chances(scores), shares, targets, weights.ravel())
         self.evidence = _z_score(softmax(np.tensordot(self._usual, scores, 1)), targets)
 
 

@@ -35,11 +35,13 @@ class ActiveLearning:
         self._room = max(budget - self._audits, (budget - self._labels) / 2)
         # A model with few labels may be sure and wrong, and then it would ask for none.
         fewest = settings.fewest_labels * min(projection.errors, view.allowed) ** (2 / 3)
-        self._missing = min(fewest - self._labels, self._room) if view.plan is None else 0
+        self._missing = min(fewest - self._labels, self._room) if text.informative and view.plan is None else 0
 
-    @property
-    def purpose(self) -> Purpose:
-        return Purpose.LEARNING if self._missing >= 1 else Purpose.LEFT_TO_EXPERT
+    def is_due(self, schedule: Schedule) -> bool:
+        """Content that has shown nothing yet gets its chance only if the workers leave most tasks to the expert."""
+        view = self._view
+        much_left = self._left + self._labels > self._settings.learning_above * view.tasks
+        return self._text.informative or (bool(much_left) and schedule.opened == view.tasks)
 
     def risk_limit(self, schedule: Schedule) -> float:
         """Only tasks with a lower risk may be released now."""
@@ -50,19 +52,17 @@ class ActiveLearning:
         learned = self._left <= self._settings.learned_below * self._labels
         return math.inf if learned else self._settings.early_risk * self._allowed_risk
 
-    def batch(self, tasks: Ints, left: Flags, schedule: Schedule, rng: np.random.Generator) -> Ints:
-        """Positions among these tasks, which are in a random order. `left` says which the expert would get."""
-        size, chances = self._size(int(left.sum()), schedule), self._text.likeliest(tasks).chances
-        if not size:
-            return np.empty(0, int)
-        order = _highest(chances[:, 1] / chances[:, 0] + left, size)
-        if not self._text.informative:  # the evidence for it comes sooner from a random sample
-            return np.union1d(order[: size // 2], np.arange(min(len(tasks), size - size // 2)))
-        # Near the boundary every model is right half the time, so those tasks alone would say little about the risks.
-        chosen = order[: size - int(self._settings.drawn_share * size * (self.risk_limit(schedule) < math.inf))]
-        keys = (1 - chances[:, 0]) / rng.exponential(size=len(tasks))
-        keys[chosen] = np.inf
-        return _highest(keys, size)
+    def batch(self, tasks: Ints, buying: Flags, left: Flags, schedule: Schedule, rng: np.random.Generator) -> Ints:
+        """Positions among these tasks. The flags say which get a worker's answer, and which the expert would get."""
+        if (
+            schedule.slow_releases
+            and schedule.opened == self._view.tasks
+            and buying.sum() > self._settings.few_purchases * len(tasks)
+        ):
+            return np.empty(0, int)  # else each of the workers' rounds would become a round trip
+        idle = np.flatnonzero(~buying)
+        size = self._size(int(left[idle].sum()), schedule)
+        return idle[self._choose(tasks[idle], left[idle], size, schedule, rng)] if size else idle[:0]
 
     def outlook(self, outlook: Outlook) -> Outlook:
         """Lower the low end, since the model may get much better."""
@@ -71,6 +71,17 @@ class ActiveLearning:
         low = max(outlook.low - price * (self._left - hoped), price * (hoped + self._audits / 2))
         return outlook._replace(low=min(outlook.low, low))
 
+    def _choose(self, tasks: Ints, left: Flags, size: int, schedule: Schedule, rng: np.random.Generator) -> Ints:
+        chances = self._text.likeliest(tasks).chances
+        order = _highest(chances[:, 1] / chances[:, 0] + left, size)
+        if not self._text.informative:  # the tasks are in a random order, and a random sample shows most
+            return np.union1d(order[: size // 2], np.flatnonzero(left)[: size - size // 2])
+        # Near the boundary every model is right half the time, so those tasks alone would say little about the risks.
+        drawn = int(self._settings.drawn_share * size) if self.risk_limit(schedule) < math.inf else 0
+        keys = (1 - chances[:, 0]) / rng.exponential(size=len(tasks))
+        keys[order[: size - drawn]] = np.inf
+        return _highest(keys, size)
+
     def _size(self, left: int, schedule: Schedule) -> int:
         view, settings, slow = self._view, self._settings, schedule.trips_left < math.inf
         if not schedule.may_ask_expert or schedule.last_round or self._room < 1:
@@ -78,7 +89,8 @@ class ActiveLearning:
         least = settings.least_batch * pilot_size(view, settings) * (settings.slow_batch if slow else 1)
         size = max(least, view.labels / 2, settings.batch_growth[slow] * self._labels, slow * self._missing)
         if self._missing < 1:
-            size = min(size, max(least / 2, settings.batch_share[slow] * self._left), left)
+            share = settings.batch_share[slow] if self._text.informative else 1
+            size = min(size, max(least / 2, share * self._left), left)
         return math.ceil(min(size, self._room))
 
 

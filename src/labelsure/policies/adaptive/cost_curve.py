@@ -37,7 +37,7 @@ class CostCurve:
         self._errors_seen = len(planner.model.index.checked) * view.target.max_error
         if planner.text:
             self._errors_seen = max(self._errors_seen, planner.text.errors_seen)
-        self._discount = settings.learning_discount if planner.text else 1
+        self._labels = len(planner.model.index.checked) if planner.text else None
         # Forecasts are wider while the model's risks rest on few errors.
         sampling_variance = 1 / (self._errors_seen + settings.forecast_weight)
         self._forecast_uncertainty = (settings.risk_uncertainty**2 + sampling_variance) ** 0.5
@@ -77,8 +77,10 @@ class CostCurve:
         usual = AuditRates(view)
         choices = [AuditRates(view, int(each)) for each in np.unique(np.ceil(usual.strikes_left * _STRIKE_FACTORS))]
         costs = np.array([self._finish(each, _capacities(each, settings.risk_uncertainty))[1] for each in choices])
-        audits = np.array([[each.rate] for each in choices]) * view.expert_price * self._released.max()
-        costs += (self._discount - 1) * (costs - audits)  # each task that the expert gets also improves the text model
+        if self._labels is not None:  # what is left to the expert also improves the text model, so less is needed
+            gain = settings.learning_gain * view.allowed / (self._labels + self.projection(usual).left + 1)
+            audits = np.array([[each.rate] for each in choices]) * view.expert_price * self._released.max()
+            costs = audits + (costs - audits) / (1 + gain)
         best = choices[int(np.argmin(costs.mean(1) + settings.risk_aversion * costs[:, _UNLUCKIEST_TENTH].mean(1)))]
         weight = self._errors_seen / (self._errors_seen + settings.strikes_weight)
         chosen = self._between(usual, best, weight)

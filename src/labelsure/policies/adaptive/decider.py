@@ -32,10 +32,8 @@ class Decider:
         self.audit = audit if view.plan else self._curve.choose_strikes()
         self.projection = self._curve.projection(self.audit)
         self.outlook = self._curve.outlook(self.audit)
-        self._learning: ActiveLearning | None = None
-        much_left = self.projection.left > self._settings.learning_above * len(self.undecided)
-        if knowledge.text and (knowledge.text.informative or much_left):
-            self._learning = ActiveLearning(planner, knowledge.text, self.projection, self.audit)
+        self._learning = knowledge.text and ActiveLearning(planner, knowledge.text, self.projection, self.audit)
+        if self._learning:
             self.outlook = self._learning.outlook(self.outlook)
         self.over_budget = self.outlook.low > view.budget_left
 
@@ -73,36 +71,33 @@ class Decider:
             chosen = actions.at_the_end(routes, sizes, schedule, step, settings)
         bought = np.flatnonzero((chosen.workers >= 0)[groups])[: chosen.purchase_limit]
         left, releasable = routes.actions[:, actions.MIDDLE] == LEAVE, chosen.release & routes.supported
-        purpose = Purpose.LEARNING
-        if self._learning:
-            # A slow expert waits until the workers are done, since their rounds would become round trips.
-            waits = schedule.slow_releases and not len(later) and len(bought) > settings.few_purchases * len(tasks)
-            idle = np.flatnonzero((chosen.workers < 0)[groups] & (not waits))
-            taught = idle[self._learning.batch(tasks[idle], left[groups[idle]], schedule, self._rng)]
-            purpose = self._learning.purpose
-            if len(later) or len(bought) or len(taught):
-                releasable &= routes.weighted_risk < self._learning.risk_limit(schedule)
+        asks = [Ask(tasks[bought], chosen.workers[groups[bought]], Purpose.ROUTING)]
+        learning = self._learning if self._learning and self._learning.is_due(schedule) else None
+        if learning:
+            early = learning.batch(tasks, (chosen.workers >= 0)[groups], left[groups], schedule, self._rng)
+            asks.append(Ask.expert(tasks[early]))
+            if len(later) or len(bought) or len(early):
+                releasable &= routes.weighted_risk < learning.risk_limit(schedule)
         else:
-            taught = self._disputes((routes.risk * (left & ~chosen.release & ~routes.unanswered))[groups], schedule)
-        asks = [Ask(tasks[bought], chosen.workers[groups[bought]], Purpose.ROUTING), Ask.expert(tasks[taught], purpose)]
+            early = self._disputes((routes.risk * (left & ~chosen.release & ~routes.unanswered))[groups], schedule)
+            asks.append(Ask.expert(tasks[early], Purpose.LEARNING))
         if len(later) and view.available.any():
             tests = explore(planner, opened, later, self.error_rate_cost, schedule.exploration_growth, self._rng)
             asks.append(_without(tests, asks[0]))
 
         ready = actions.in_order_of(routes.weighted_risk, releasable & schedule.may_release, groups)
-        ready = ready[~np.isin(ready, taught)] if self._learning else ready
-        own = groups[ready]
-        releases = planner.predictions(tasks[ready], own, routes)
+        ready = ready[~np.isin(ready, early)]
+        releases = planner.predictions(tasks[ready], groups[ready], routes)
         admitted = self._guard.admits(tasks[ready], releases, schedule.last_round)
         safe = np.flatnonzero(admitted)
         if not chosen.release_all:
-            safe = safe[: 1 + np.searchsorted(routes.weighted_risk[own[safe]].cumsum(), step)]
+            safe = safe[: 1 + np.searchsorted(routes.weighted_risk[groups[ready[safe]]].cumsum(), step)]
         safe = safe[: schedule.release_limit]
 
-        nothing_else = not len(later) and not schedule.last_round and not len(bought) and len(safe) == admitted.sum()
-        if nothing_else and not (self._learning and len(taught)) and (chosen.release.all() or not admitted.all()):
-            held_back = ~routes.unanswered[groups] | bool(self._learning)
-            held_back[ready[safe]] = held_back[taught] = False
+        busy = len(later) or len(bought) or (learning and len(early)) or len(safe) < admitted.sum()
+        if not busy and not schedule.last_round and (chosen.release.all() or not admitted.all()):
+            held_back = ~routes.unanswered[groups] | bool(learning)
+            held_back[ready[safe]] = held_back[early] = False
             asks.append(Ask.expert(self._recheck(tasks[held_back], schedule)))
         if not schedule.last_round:
             spot = self._guard.spot_checks(Predictions._make(column[safe] for column in releases), self._rng)
@@ -114,7 +109,7 @@ class Decider:
         return Decision(asks, Release(tasks[ready[safe]], releases.labels[safe], audit.plan.strikes, risks))
 
     def _recheck(self, held_back: Ints, schedule: Schedule) -> Ints:
-        """These have answers, and yet cannot be released. The expert's labels on some may show that the rest can."""
+        """These have a label that cannot be released. The expert's labels on some may show that the rest can."""
         settings = self._settings
         step = max(pilot_size(self._view, settings), int(settings.recheck_step * len(self.planner.model.index.checked)))
         step *= settings.slow_batch if schedule.slow_rounds or schedule.slow_releases else 1

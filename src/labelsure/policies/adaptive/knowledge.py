@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
 
 class Knowledge:
-    def __init__(self, view: View, settings: RouterSettings) -> None:
+    def __init__(self, view: View, settings: RouterSettings, earlier: "Knowledge | None" = None) -> None:
         rng = np.random.default_rng(view.seed)
         self.settings, self._job = settings, _identity(view)
         self.shuffled: Ints = rng.permutation(view.tasks).astype(np.int32)
         self.model = DifficultyModel(view.tasks, view.workers, view.labels, settings)
-        self._content, self.text = view.content, _text_model(view, self.model, self.shuffled, settings)
+        self._content, self.text = view.content, self._text_model(view, earlier)
         self.error_price: float | None = None  # from the last decision
 
         # Per task: a hash of the workers who can take it, and of its number of rows.
@@ -60,16 +60,18 @@ class Knowledge:
         if self.text:
             self.text.fit()
 
+    def _text_model(self, view: View, earlier: "Knowledge | None") -> "TextModel | None":
+        if view.content is None:
+            return None
+        # These import Polars and SciPy's sparse matrices, which a job with no content never needs.
+        from labelsure.models.text.features import Features
+        from labelsure.models.text.model import TextModel
 
-def _text_model(view: View, workers: DifficultyModel, shuffled: Ints, settings: RouterSettings) -> "TextModel | None":
-    if view.content is None:
-        return None
-    # These import Polars and SciPy's sparse matrices, which a job with no content never needs.
-    from labelsure.models.text.features import Features
-    from labelsure.models.text.model import TextModel
-
-    features = Features.of(view.content, view.tasks, view.labels, settings)
-    return TextModel(features, workers, shuffled, settings)
+        if earlier and earlier.text and earlier._content is view.content:
+            features = earlier.text.features
+        else:
+            features = Features.of(view.content, view.tasks, view.labels, self.settings)
+        return TextModel(features, self.model, self.shuffled, self.settings)
 
 
 def _identity(view: View) -> tuple[int, ...]:

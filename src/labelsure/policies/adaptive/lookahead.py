@@ -4,7 +4,7 @@ One number, the price of an expected error, decides. A task whose best label has
 `min(expert, audit rate * expert + error price * r)` to finish. An answer is bought if that lowers the expected cost,
 looking several answers ahead, since one alone often cannot change the label. Many error prices share one tree.
 
-A label cannot be released at any price if only the class prior favours it, and the task's own answers do not.
+A label cannot be released at any price if only the class prior favours it, and the task's answers and content do not.
 """
 
 from typing import NamedTuple
@@ -122,7 +122,7 @@ def look_ahead(
         _start(search, posterior[i], workers, inputs)
         search.agreement[0], supported = agreement[i], -1
         if len(text.supported):
-            _read(search, text.labels[i], text.states[i])
+            _condition_on_text(search, text.labels[i], text.states[i])
             supported = text.supported[i]
         for q in range(_order_workers(search, workers, exposures[i], inputs)):
             size = _grow(search, q, workers, exposures[i], supported, inputs)
@@ -177,7 +177,7 @@ def _start(search: _Search, posterior: Floats, workers: Ints, inputs: SearchInpu
 
 
 @compiled
-def _read(search: _Search, labels: Floats, states: Floats) -> None:
+def _condition_on_text(search: _Search, labels: Floats, states: Floats) -> None:
     """Make the expert's likelihood conditional on the task's content."""
     top, expert = search.classes, search.expert_likelihood
     for said in range(search.likelihood.shape[1]):

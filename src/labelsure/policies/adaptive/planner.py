@@ -8,7 +8,7 @@ from labelsure.arrays import Flags, Floats, Ints
 from labelsure.models.answer_index import AGREEMENTS, TaskAnswers
 from labelsure.models.difficulty import Predictions
 from labelsure.models.grouping import distinct
-from labelsure.policies.adaptive import reading
+from labelsure.policies.adaptive import text_evidence
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.eligibility import EligibleWorkers
 from labelsure.policies.adaptive.knowledge import Knowledge
@@ -25,7 +25,7 @@ class Routes(NamedTuple):
     actions: Ints
     slot: Ints  # the best label now
     risk: Floats  # the chance that the expert would give another
-    supported: Flags  # by the task's own answers; otherwise the label cannot be released
+    supported: Flags  # by the task's own answers or content; otherwise the label cannot be released
     agreement: Ints
     exposure: Floats
     unanswered: Flags
@@ -62,13 +62,14 @@ class Planner:
         """One task from each group, the group of each task, and the size of each group."""
         keys = self.model.index.pattern[tasks] + self._profiles[tasks]
         if self.text:
-            keys += reading.hashes(self.text.likeliest(tasks), self.view.workers > 0 and not self.model.index.folded)
+            keys += text_evidence.hashes(self.text, tasks, self.view.workers > 0 and not self.model.index.folded)
         _, groups, sizes = distinct(keys)
         examples = np.empty(len(sizes), np.int64)
         examples[groups] = tasks
         return examples, groups, sizes
 
     def predictions(self, tasks: Ints, groups: Ints, routes: Routes) -> Predictions:
+        """For each of these tasks, given its place among the routes."""
         if self.text:
             return self.text.predict(tasks)
         return Predictions(
@@ -108,16 +109,15 @@ class Planner:
         answers, unanswered = model.index.answers(tasks), model.index.votes[tasks] == 0
         posterior, agreement = model.posterior(answers), answers.agreement
         eligible = EligibleWorkers.of(self.view, tasks, answers, self._shortlist)
-        chances, favoured, text = model.expert_chances(posterior), model.supported(answers, posterior), NO_TEXT
+        chances, supports, text = model.expert_chances(posterior), model.supported(answers, posterior), NO_TEXT
         if self.text:
-            chances, text = reading.combined(self.text.likeliest(tasks), model, tasks, chances)
+            chances, text = text_evidence.combined(self.text, model, tasks, chances)
+            supports |= text.supported[:, None] == np.arange(model.index.slots)
             posterior *= text.states
         best = chances.argmax(1)
-        supported = favoured[np.arange(len(tasks)), best]
-        if self.text:
-            supported |= text.supported >= 0
+        supported = supports[np.arange(len(tasks)), best]
 
-        first = unanswered[eligible.owners] & (not self.text)
+        first = unanswered[eligible.owners] & (not self.text)  # the content says which classes to follow
         expected, actions = look_ahead(posterior, agreement, exposures, *eligible.where(~first), inputs, text)
         rows, columns = np.nonzero((actions == RELEASE) & ~supported[:, None])  # the look-ahead's own test is rough
         actions[rows, columns], expected[rows, :, columns] = LEAVE, 0

@@ -25,13 +25,14 @@ class RecallGuard:
         view, model, settings = planner.view, planner.model, planner.settings
         self._view, self._model, self._settings, self._audit = view, model, settings, audit
         self._predictor = planner.predictor
+        self._safe_risk = settings.text_safe_risk if planner.text else settings.dispute_risk
         answered = self._predictor.judged(shuffled)
         # Spread over all the answered tasks, since the first ones are also the first to be released.
         self._answered, sample = len(answered), answered[:: len(answered) // settings.recall_tasks + 1]
         known = view.expert_labels[sample] >= 0
         checked, unchecked = sample[known], sample[~known]
         (strata, risks), rows = self._stratified(self._predictor.predict(unchecked)), self._rows(unchecked)
-        safe, risks = risks < settings.dispute_risk, risks * rows
+        safe, risks = risks < self._safe_risk, risks * rows
 
         errors, totals, prior = self._found_errors(), self._by_stratum(strata, risks), settings.recall_weight
         scales = totals / (errors.predicted + prior)  # how many unchecked errors each found one stands for
@@ -78,7 +79,7 @@ class RecallGuard:
     def admits(self, tasks: Ints, releases: Predictions, last_round: bool) -> Flags:
         """Which of these releases, taken in order, stay within every class's allowance."""
         admitted, (strata, risks) = np.ones(len(tasks), bool), self._stratified(releases)
-        safe, risks = risks < self._settings.dispute_risk, risks * self._rows(tasks)
+        safe, risks = risks < self._safe_risk, risks * self._rows(tasks)
         counted = self._answered + self._settings.recall_borrowing * (self._view.tasks - self._answered)
         for column, room in enumerate(self._allowed * counted - self._lost):
             losses = self._losses(strata, risks, column) * admitted
@@ -87,7 +88,7 @@ class RecallGuard:
 
     def spot_checks(self, releases: Predictions, rng: np.random.Generator) -> Ints:
         """The positions of the releases that the expert should label instead."""
-        return self._spot_checks.draw(self._stratified(releases)[1] < self._settings.dispute_risk, rng)
+        return self._spot_checks.draw(self._stratified(releases)[1] < self._safe_risk, rng)
 
     def _found_errors(self) -> "_FoundErrors":
         index, usual_risk = self._model.index, self._settings.dispute_risk
@@ -99,7 +100,7 @@ class RecallGuard:
         weights = usual_risk / risks.clip(usual_risk)  # very risky tasks are seldom released, so they say less
         weights[risks == 1] = 0  # the workers answered after the expert, so there was no label to test
         predicted = self._by_stratum(strata, weights * risks)
-        safe = (risks < usual_risk) * len(answered) / max(1, len(checked))
+        safe = (risks < self._safe_risk) * len(answered) / max(1, len(checked))
         safe_misses = np.bincount(classes, safe * wrong, self._view.labels).astype(float)
         tested, failed = self._by_stratum(strata, weights > 0), self._by_stratum(strata, wrong * (weights > 0))
         precisions = 1 - failed / (tested + self._settings.recall_weight)

@@ -39,7 +39,7 @@ class Adaptive(Policy):
             bill = view.expert_price * int(view.undecided.sum())
             return Decision(warning=budget.warning(view, bill, bill))
         if self._knowledge is None or not self._knowledge.is_about(view):
-            self._knowledge = Knowledge(view, self.settings)
+            self._knowledge = Knowledge(view, self.settings, self._knowledge)
         if not view.round and (asks := pilot(view, self._knowledge.shuffled, self.settings, _rng(view))):
             return Decision(asks)
 

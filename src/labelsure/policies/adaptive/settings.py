@@ -118,6 +118,7 @@ class RouterSettings(TextSettings):
     # Spot checks, which show whether all workers miss members of a small class.
     small_below: Share = 0.25  # a class is small if its allowance is below this share of the job's allowed errors
     fewest_found: Count = 20  # rows; a class of which the workers find fewer gets no checks
+    text_safe_risk: Share = 0.01  # the text model tells risks apart down to this; only safer tasks need such checks
     max_check_rate: Share = 0.15  # of the releases, audits included
     unchecked_share: Share = 0.5  # of the tasks may be released before any check, times the share that may be missed
 
@@ -131,13 +132,13 @@ class RouterSettings(TextSettings):
     learning_above: Share = 0.5  # content of unknown use is tried if the expert would get more than this share
     fewest_labels: Positive = 3.0  # before any release, times the errors expected or allowed to the power 2/3
     least_batch: Positive = 0.5  # in pilots
-    batch_growth: Positives = (0.14, 0.8)  # a batch, as a share of the labels so far: with machines, and with people
+    batch_growth: Positives = (0.11, 0.8)  # a batch, as a share of the labels so far: with machines, and with people
     batch_share: Shares = (0.3, 0.6)  # and at most this share of the tasks that the expert would get; likewise
-    drawn_share: Share = 0.2  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
+    drawn_share: Share = 0.1  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
     learned_below: Positive = 0.35  # all may be released once the expert would get only this share of the labels more
-    early_risk: Positive = 0.9  # before that, only tasks with less than this share of the mean risk that is allowed
+    early_risk: Positive = 0.8  # before that, only tasks with less than this share of the mean risk that is allowed
     release_trips: Count = 4  # with people, this many of the round trips are kept for releases
-    learning_discount: Share = 0.5  # the factor on the cost of what is left to the expert, in choosing the strikes
+    learning_gain: Positive = 1.5  # in choosing the strikes: how much more a label saves for also teaching the model
     learning_hope: Share = 0.3  # for the low forecast: labels to come, over the geometric mean of those had and wanted
     text_curve_groups: Count = 300  # in place of `curve_groups`, since hardly two tasks have the same risk
 
