@@ -30,6 +30,7 @@ def label(
     max_error: float | str = 0.05,
     confidence: float | str = 0.95,
     budget: float | None = None,
+    max_sheets: int | None = None,
     policy: str | Policy = "adaptive",
     seed: int | None = None,
     answers: Any = None,
@@ -67,6 +68,7 @@ def label(
         max_error: The share of labels that may be wrong, as 0.05 or "5%".
         confidence: The chance that the promise is kept.
         budget: The most to spend. If it runs out, the result is not assured.
+        max_sheets: The most rounds in which the expert is asked. A low cap can raise the bill.
         policy: A name from `labelsure.policies.POLICIES`, or a `Policy`.
         seed: For tests and experiments only: the promise needs fresh coins for each real run.
         answers: Answers already paid for, as rows of (task, worker, label[, confidence]) or a table. Those under the

@@ -3,7 +3,8 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from labelsure.errors import InputError, needs_extra
+from labelsure.errors import needs_extra
+from labelsure.live.config.folder import make_folder
 from labelsure.live.config.settings import Config
 from labelsure.live.core import CampaignCore
 from labelsure.live.storage.memory import MemoryStorage
@@ -15,8 +16,5 @@ def open_campaign(config: Config, policy: Policy, folder: Path | None, resources
         return CampaignCore(MemoryStorage(config, policy))
     with needs_extra("live"):
         from labelsure.live.campaign import LiveCampaign
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Name another.") from None
+    make_folder(folder)
     return resources.enter_context(LiveCampaign.connect(folder, config, policy, asks_first=False))

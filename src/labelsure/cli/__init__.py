@@ -22,6 +22,7 @@ COMMANDS: list[str] = [
     # Live campaigns
     "init:init",
     "run:run",
+    "next:next_",
     "serve:serve",
     "status:status",
     "batches:batches",
@@ -38,7 +39,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # plain help starts much sooner
 )
 for command in COMMANDS:
-    app.command()(resolve_name(f"{__name__}.{command}"))
+    app.command(command.partition(":")[2].removesuffix("_"))(resolve_name(f"{__name__}.{command}"))
 
 
 def _show_version(wanted: bool) -> None:
@@ -56,7 +57,7 @@ def _labelsure(
 ) -> None:
     """Label data with LLMs and people to an assured error rate, at the lowest cost."""
     # The collections at exit take a fifth of a second once Numba is loaded. Only users' own functions can need them.
-    if context.invoked_subcommand not in ("run", "serve"):
+    if context.invoked_subcommand not in ("run", "next", "serve"):
         atexit.register(gc.freeze)
 
 

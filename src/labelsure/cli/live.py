@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The campaign's folder.", show_default=False)]
 
 
-def command(name: str, folder: Path) -> str:
-    return f"labelsure {name} {shlex.quote(str(folder))}"
+def command(name: str, *paths: Path) -> str:
+    return shlex.join(["labelsure", name, *map(str, paths)])
 
 
-def describe(status: Status, folder: Path) -> str:
+def describe(status: Status, folder: Path, going_on: str = "run") -> str:
+    """`going_on` is the command to suggest."""
     rows = [
         [
             worker.name + " (expert)" * worker.expert,
@@ -45,7 +46,7 @@ def describe(status: Status, folder: Path) -> str:
     lines += ["", columns(["Worker", "Kind", "Price", "Answers", "Waiting", "Cost"], rows, left=2), ""]
     if status.classes and status.max_strikes:
         lines += [_classes(status), ""]
-    return "\n".join([*lines, *filter(None, [status.remark]), *status.warnings, _next_step(status, folder)])
+    return "\n".join([*lines, *filter(None, [status.remark]), *status.warnings, _next_step(status, folder, going_on)])
 
 
 def _classes(status: Status) -> str:
@@ -72,8 +73,8 @@ def columns(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1)
     )
 
 
-def _next_step(status: Status, folder: Path) -> str:
-    run, waited = command("run", folder), [worker for worker in status.workers if worker.waiting]
+def _next_step(status: Status, folder: Path, going_on: str) -> str:
+    run, waited = command(going_on, folder), [worker for worker in status.workers if worker.waiting]
     serve = command("serve", folder)
     match status.phase:
         case "done":
@@ -81,14 +82,14 @@ def _next_step(status: Status, folder: Path) -> str:
             return f"{verdict}. Next: {command('export', folder)} -o labels.csv --certificate certificate.json"
         case "waiting":
             by_file = any(worker.kind == "person" for worker in waited)
-            step = f"{command('batches', folder)}, and ingest the files that come back" if by_file else run
+            step = f"{command('next', folder)}, which writes their sheets" if by_file else run
             if any(worker.kind == "python" for worker in waited):
                 step = "run the Python program that made this folder again"
             return f"Waiting for {', '.join(worker.name for worker in waited)}. Next: {step}"
         case "no-workers":
             return f"Waiting for workers to join, bid or come back. List one in campaign.toml, or invite some: {serve}"
         case "paused":
-            return f"Paused. To go on: {run} --resume"
+            return f"Paused. To go on: {command('run', folder)} --resume"
         case "budget":
             return f"Stopped by the budget. Raise it in campaign.toml, then: {run}"
         case "expert-limit":

@@ -11,7 +11,10 @@ from labelsure.cli.live import Folder, describe, expert_warning
 from labelsure.errors import needs_extra
 
 if TYPE_CHECKING:
+    from labelsure.live.campaign import LiveCampaign
     from labelsure.live.state.status import Status
+
+Yes = Annotated[bool, typer.Option("--yes", help="Agree to the work for the expert that is held back.")]
 
 
 def run(
@@ -19,30 +22,37 @@ def run(
     wait: Annotated[
         bool, typer.Option("--wait", help="Keep going while people answer, until the job is done.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Agree to the work for the expert that is held back.")] = False,
+    yes: Yes = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a campaign that was paused.")] = False,
 ) -> None:
     """Start or continue a campaign. It can be stopped at any moment, and nothing recorded is bought again."""
     with needs_extra("live"):
         from labelsure.live.campaign import LiveCampaign
-        from labelsure.live.runner.runner import Runner
 
     with LiveCampaign.start(folder) as campaign:
         if resume:
             campaign.pause(False)
-        introduce(campaign)
-        while True:
-            runner = Runner(campaign, say)
-            with stopping_gently(runner.stop):
-                # The expert's limit stops it even with --wait, since it takes an answer from the user.
-                status = runner.run(wait=wait, watch=Progress(runner.stop))
-            if status.phase != "expert-limit" or not (yes or _agrees(status)):
-                break
-            campaign.allow_expert(status.expert_wanted)
-    say("", end="")
+        status = drive(campaign, wait=wait, yes=yes)
     print(describe(status, folder))
     if status.phase != "done":
         raise typer.Exit(WAITING)
+
+
+def drive(campaign: LiveCampaign, *, wait: bool = False, yes: bool) -> Status:
+    """Work until the job is done or has to wait."""
+    with needs_extra("live"):
+        from labelsure.live.runner.runner import Runner
+
+    introduce(campaign)
+    while True:
+        runner = Runner(campaign, say)
+        with stopping_gently(runner.stop):
+            # The expert's limit stops it even with --wait, since it takes an answer from the user.
+            status = runner.run(wait=wait, watch=Progress(runner.stop))
+        if status.phase != "expert-limit" or not (yes or _agrees(status)):
+            say("", end="")
+            return status
+        campaign.allow_expert(status.expert_wanted)
 
 
 def _agrees(status: Status) -> bool:

@@ -28,6 +28,13 @@ def read_settings(folder: Path) -> dict[str, Any]:
         raise InputError(f"{path} cannot be read as TOML in UTF-8: {error}") from None
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file whole or not at all."""

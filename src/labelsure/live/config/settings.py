@@ -39,6 +39,7 @@ class Config(Section):
     max_error: float | str = 0.05
     confidence: float | str = 0.95
     budget: Amount | None = None
+    max_sheets: Annotated[int, Field(ge=1, strict=True)] | None = None
     policy: str = "adaptive"
     database: str | None = None
     expire_hours: Positive = 72

@@ -13,6 +13,7 @@ from labelsure.codes import EXPERT, SKIPPED
 from labelsure.errors import InputError
 from labelsure.job.names import tidy_name
 from labelsure.live.campaign import LiveCampaign
+from labelsure.live.config.folder import make_folder
 from labelsure.live.control.answers import take_answers
 from labelsure.live.people.batch_keys import BatchKeys
 from labelsure.live.state.budget import over_budget
@@ -38,10 +39,7 @@ class Ingested(NamedTuple):
 
 def write_batches(campaign: LiveCampaign, folder: Path, suffix: str) -> list[BatchFile]:
     """Write a file for each person with open requests. One that exists is kept, since it may be half filled in."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    make_folder(folder)
     batches = []
     with campaign.reading() as state:
         for name in [] if over_budget(state) else state.people(("person",)):
