@@ -13,6 +13,7 @@ from labelsure.models.text.features import Features
 from labelsure.models.text.logistic import Logistic
 from labelsure.models.text.naive_bayes import NaiveBayes
 from labelsure.models.text.ngrams import Ngrams
+from labelsure.models.text.ranking import highest
 from labelsure.models.text.settings import TextSettings
 from labelsure.models.text.stacking import Stack
 
@@ -58,19 +59,19 @@ def test_the_regression_reaches_the_optimum_after_its_targets_change():
         return flat @ flat / 2 - costs @ (targets * log_softmax(scores, 1)).sum(1), slopes.ravel()
 
     best = minimize(loss, np.zeros(3 * rows.shape[1]), jac=True, method="L-BFGS-B").x.reshape(-1, 3)
-    np.testing.assert_allclose(model.scores(*features.tasks), rows @ best, atol=0.15)
+    np.testing.assert_allclose(model.scores(np.arange(60)), rows @ best, atol=0.15)
 
 
 def test_a_task_starts_nearest_to_the_label_whose_name_it_has():
     content = Content.of(["my card never arrived", "a wrong exchange rate"], None, ["exchange rate", "card arrival"])
     features = Features.of(content, 2, 2, SETTINGS)
-    assert Logistic(features, 1, SETTINGS).scores(*features.tasks).argmax(1).tolist() == [1, 0]
+    assert Logistic(features, 1, SETTINGS).scores(np.arange(2)).argmax(1).tolist() == [1, 0]
 
 
 def test_a_guess_does_not_confirm_itself():
     terms, tasks = Ngrams.of(simulated_texts(2000)[0], 10**5, SETTINGS).terms, np.arange(2000)
     guesses = np.random.default_rng(0).integers(2, size=2000)
-    scores = NaiveBayes(terms, tasks, np.eye(2, dtype="f4")[guesses], 1.0).scores(tasks, terms)
+    scores = NaiveBayes(terms, tasks, np.eye(2, dtype="f4")[guesses], 1.0).scores(tasks)
     assert np.mean(scores.argmax(1) == guesses) == pytest.approx(0.5, abs=0.04)
 
 
@@ -85,11 +86,9 @@ def test_vectors_move_toward_their_neighbours(block, monkeypatch):
     assert (after * centres).sum(1).mean() > (before * centres).sum(1).mean() + 0.1
 
 
-def test_the_nearest_neighbours_are_exact():
-    similarities = np.random.default_rng(0).random((5, 40), "f4")
-    found = neighbours._nearest(similarities, 10, 4)
-    similarities[range(5), range(10, 15)] = -1
-    np.testing.assert_equal(found, similarities.argsort(1)[:, -4:])
+def test_the_highest_values_are_those_of_a_sort():
+    values = np.random.default_rng(0).random((5, 40), "f4")
+    np.testing.assert_equal(highest(values, 4), ((-values).argsort(1)[:, :4], -np.sort(-values)[:, :4]))
 
 
 def test_a_stack_weighs_each_model_by_its_worth():

@@ -26,7 +26,7 @@ def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
 
 def distinct(hashes: NDArray[np.uint64]) -> tuple[Ints, Ints, Ints]:
     """The first row of each distinct hash, the number of each row's hash, and the counts, as `np.unique` gives them."""
-    first, numbers = _number(hashes)
+    first, numbers = numbered(hashes)
     order = np.argsort(hashes[first])
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
@@ -34,8 +34,8 @@ def distinct(hashes: NDArray[np.uint64]) -> tuple[Ints, Ints, Ints]:
 
 
 @compiled
-def _number(hashes: NDArray[np.uint64]) -> tuple[Ints, Ints]:
-    """Number the hashes in the order of their first rows, with a hash table."""
+def numbered(hashes: NDArray[np.uint64]) -> tuple[Ints, Ints]:
+    """The first row of each distinct hash, and the number of each row's hash, in the order of those first rows."""
     size = 2 * len(hashes) + 1
     table, first, numbers = np.zeros(size, np.int32), np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
     count = 0

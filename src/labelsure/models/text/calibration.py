@@ -8,7 +8,8 @@ tail)`, with the posterior means of the slope and the tail.
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from labelsure.arrays import Floats
+from labelsure.arrays import Floats, Ints
+from labelsure.models.text.ranking import highest
 from labelsure.models.text.settings import TextSettings
 
 # The grid for the posterior: each parameter's logarithm, in standard deviations from its prior mean.
@@ -23,23 +24,23 @@ class Calibration:
 
     def fit(self, chances: Floats, shares: Floats, targets: Floats, weights: Floats) -> None:
         """`chances` and `targets` are [task, class], and `shares` are those of the classes in the whole job."""
-        right = targets[np.arange(len(chances)), chances.argmax(1)]
-        log_odds = self._calibrated(chances, shares, _GRID)[1]
-        log_posterior = weights @ log_expit(log_odds) - weights * (1 - right) @ log_odds - (_GRID**2).sum(0) / 2
+        best, _, log_odds = self._calibrated(chances, shares, _GRID)
+        wrong = 1 - targets[np.arange(len(chances)), best]
+        log_posterior = weights @ log_expit(log_odds) - weights * wrong @ log_odds - (_GRID**2).sum(0) / 2
         self._fitted = np.average(_GRID, 1, np.exp(log_posterior - log_posterior.max()), keepdims=True)
 
     def apply(self, chances: Floats, shares: Floats) -> Floats:
         """Change the best label's chance. The others keep their proportions."""
-        before, after = self._calibrated(chances, shares, self._fitted)
-        calibrated = chances * (expit(-after) / expit(-before))
-        calibrated[np.arange(len(chances)), chances.argmax(1)] = expit(after[:, 0])
+        best, risks, log_odds = self._calibrated(chances, shares, self._fitted)
+        calibrated = chances * (expit(-log_odds) / risks)
+        calibrated[np.arange(len(chances)), best] = expit(log_odds[:, 0])
         return np.asarray(calibrated)
 
-    def _calibrated(self, chances: Floats, shares: Floats, points: Floats) -> tuple[Floats, Floats]:
-        """The best label's log-odds: as a column, and as [task, point] once they are calibrated."""
+    def _calibrated(self, chances: Floats, shares: Floats, points: Floats) -> tuple[Ints, Floats, Floats]:
+        """The best labels, their risks as a column, and their calibrated log-odds as [task, point]."""
         slopes, tails = self._usual * np.exp(self._deviations * points)
-        best, others = (np.arange(len(chances)), chances.argmax(1)), chances.copy()
-        others[best] = 0  # these are summed, since one less the best would round to zero
-        log_odds = np.log(chances[best] / (others.sum(1) + 1e-30))[:, None]
-        evidence = (log_odds - logit(shares.clip(0.5, 0.999))[best[1], None]).clip(0)
-        return log_odds, log_odds - evidence + tails * np.log1p(slopes * evidence / tails)
+        best, sure = highest(chances, 1)
+        risks = (1 - sure).clip(1e-6)
+        log_odds = np.log(sure / risks)
+        evidence = (log_odds - logit(shares.clip(0.5, 0.999))[best]).clip(0)
+        return best[:, 0], risks, log_odds - evidence + tails * np.log1p(slopes * evidence / tails)

@@ -7,8 +7,9 @@ import numpy as np
 from labelsure.arrays import Flags, Floats
 from labelsure.job.content import Content
 from labelsure.models.text.neighbours import smoothed, unit_rows
-from labelsure.models.text.ngrams import Ngrams, Sparse
+from labelsure.models.text.ngrams import Ngrams
 from labelsure.models.text.settings import TextSettings
+from labelsure.models.text.sparse_rows import Sparse
 
 _WEIGHTS = 2**23  # for each kind of n-gram, over all classes; bounds the memory
 _SAMPLE = 20_000  # tasks, from which topics are found

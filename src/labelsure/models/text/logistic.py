@@ -6,13 +6,13 @@ So a fit goes on from the last, and a few passes are enough even when targets ha
 
 import numpy as np
 
-from labelsure.arrays import Floats, Ints
+from labelsure.arrays import Flags, Floats, Ints
 from labelsure.compiled import compiled_sums
 from labelsure.models.text.features import Features
-from labelsure.models.text.ngrams import Sparse
 from labelsure.models.text.settings import TextSettings
+from labelsure.models.text.sparse_rows import Arrays, arrays, product
 
-_Rows = tuple[Ints, Ints, Floats]  # of a sparse matrix: starts, columns and values
+_TOLERANCE = 0.02  # a smaller step in a task's duals is not made
 
 
 class Logistic:
@@ -34,36 +34,34 @@ class Logistic:
         self._duals = np.pad(self._duals, ((0, len(new)), (0, 0)))
         offsets = np.zeros_like(targets) if offsets is None else offsets
         examples = tasks, self._squares, targets, costs, offsets
-        rng = np.random.default_rng(len(tasks))
-        fewest, most = self._settings.passes
-        for _ in range(int(np.clip(self._settings.steps / (len(tasks) + 1), fewest, most))):
-            order, weights = rng.permutation(len(tasks)), (self._weights, self._dense_weights)
-            _ascend(order, examples, (_rows(terms), _rows(ngrams), dense), self._duals, weights)
+        rng, order, (fewest, most) = np.random.default_rng(len(tasks)), np.arange(len(tasks)), self._settings.passes
+        features, weights = (arrays(terms), arrays(ngrams), dense), (self._weights, self._dense_weights)
+        for done in range(int(np.clip(self._settings.steps / (len(tasks) + 1), fewest, most))):
+            order = rng.permutation(order if done % 2 else len(tasks))  # every second pass is only for those that moved
+            order = order[_ascend(order, examples, features, self._duals, weights)]
         self._term_weights = ngrams @ self._weights
 
-    def scores(self, terms: Sparse, dense: Floats) -> Floats:
-        """For these rows of the features, as [task, class]."""
-        return np.asarray(terms @ self._term_weights + dense @ self._dense_weights.T)
-
-
-def _rows(matrix: Sparse) -> _Rows:
-    return matrix.indptr, matrix.indices, matrix.data
+    def scores(self, tasks: Ints) -> Floats:
+        """As [task, class]."""
+        terms, dense = self._features.tasks
+        return np.asarray(product(terms, tasks, self._term_weights) + dense.take(tasks, 0) @ self._dense_weights.T)
 
 
 @compiled_sums
 def _ascend(
     order: Ints,
     examples: tuple[Ints, Floats, Floats, Floats, Floats],
-    features: tuple[_Rows, _Rows, Floats],
+    features: tuple[Arrays, Arrays, Floats],
     duals: Floats,
     all_weights: tuple[Floats, Floats],
-) -> None:
-    """One pass. Each step moves a task's duals toward its cost times its residuals, as far as the curvature allows."""
+) -> Flags:
+    """Move each task's duals toward its cost times its residuals, as far as the curvature allows. Say which moved."""
     (tasks, squares, targets, costs, offsets), (weights, dense_weights) = examples, all_weights
     (term_starts, terms, term_values), (starts, columns, values), dense = features
     labels = duals.shape[1]
     chances, steps = np.empty(labels, np.float32), np.empty(labels, np.float32)
-    for i in order:
+    changed = np.zeros(len(order), np.bool_)
+    for place, i in enumerate(order):
         task, cost = tasks[i], costs[i]
         for c in range(labels):
             score = offsets[i, c]
@@ -85,9 +83,10 @@ def _ascend(
             curvature = max(curvature, 2 * now * (1 - now), 2 * before * (1 - before))
             steps[c] = cost * (before - now)
             moved += abs(steps[c])
-        if moved < 0.02 * (1 + cost * squares[i] * curvature):
+        if moved < _TOLERANCE * (1 + cost * squares[i] * curvature):
             continue
 
+        changed[place] = True
         for c in range(labels):
             steps[c] /= 1 + cost * squares[i] * curvature
             duals[i, c] += steps[c]
@@ -98,3 +97,4 @@ def _ascend(
                 value, column = term_values[t] * values[f], np.uint32(columns[f])
                 for c in range(labels):
                     weights[column, c] += value * steps[c]
+    return changed

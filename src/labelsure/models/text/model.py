@@ -20,6 +20,7 @@ from labelsure.models.optimism import Optimism
 from labelsure.models.text.features import Features
 from labelsure.models.text.logistic import Logistic
 from labelsure.models.text.naive_bayes import NaiveBayes
+from labelsure.models.text.ranking import highest
 from labelsure.models.text.settings import TextSettings
 from labelsure.models.text.stacking import Stack, softmax
 
@@ -46,16 +47,15 @@ class TextModel:
             Logistic(features, settings.name_weight, settings),
             Logistic(features, 0, settings),
         )
-        self._bayes: NaiveBayes | None = None
+        self._bayes = NaiveBayes(features.tasks.terms, shuffled[:0], np.empty((0, labels), "f4"), settings.term_prior)
         self._text_stack = Stack(settings.text_stack, settings.tails[0], labels, settings)
         self._answer_stack = Stack(settings.answer_stack, settings.tails[1], labels, settings)
         self._optimism = Optimism(settings)
         self.informative = False  # until the content is shown to say something about the labels
         self.errors_seen = 0
 
-        self._guessed = shuffled[: min(settings.guesses, _TARGETS // labels)]
+        self._guessed = np.sort(shuffled[: min(settings.guesses, _TARGETS // labels)])
         self._training: Ints = np.empty(0, np.int32)
-        self._shares: Floats = np.zeros(labels, np.float32)  # of the classes, by the latest guesses
         self._experience = 0.0  # the training tasks' total weight
         self._expert_labels, self._seen = np.full(tasks, UNASKED, np.int32), np.zeros(tasks, bool)
         # Worked out on demand. A task that the expert has labelled keeps what was said of it before that.
@@ -85,7 +85,7 @@ class TextModel:
         # The model of the workers has mended its own errors since the trials, so the stack must not mend them again.
         self._answer_stack.scores[-1] = self._answers(self._answer_stack.tasks)
         for stack in self._answer_stack, self._text_stack:
-            stack.fit(*self._targets(stack.tasks), self._shares)
+            stack.fit(*self._targets(stack.tasks), self._bayes.shares)
         self.informative |= self._text_stack.evidence > settings.evidence
 
         targets, weights = self._targets(tasks)
@@ -97,11 +97,8 @@ class TextModel:
 
     def likeliest(self, tasks: Ints) -> Likeliest:
         labels, chances = self._likeliest
-        for part in self._parts(tasks[~self._up_to_date[tasks]]):
-            every, rows = self._chances(part, calibrated=True), np.arange(len(part))
-            for rank in range(labels.shape[1]):
-                labels[part, rank] = best = every.argmax(1)
-                chances[part, rank], every[rows, best] = every[rows, best], -1
+        for part in self._parts(np.sort(tasks[~self._up_to_date[tasks]])):
+            labels[part], chances[part] = highest(self._chances(part, calibrated=True), labels.shape[1])
         self._up_to_date[tasks] = True
         return Likeliest(labels[tasks], chances[tasks])
 
@@ -141,11 +138,10 @@ class TextModel:
             self._correction.fit(tasks, targets, settings.correction_cost * weights, offsets)
 
     def _fit_bayes(self, targets: Floats) -> None:
-        (terms, dense), others = self.features.tasks, np.setdiff1d(self._guessed, self._training, assume_unique=True)
-        guesses = softmax(self._settings.sharpness * self._regression.scores(terms[others], dense[others]))
-        tasks, guesses = np.append(self._training, others), np.concatenate([targets, guesses])
-        self._shares = np.bincount(guesses.argmax(1), minlength=self._index.classes).astype(np.float32) / len(guesses)
-        self._bayes = NaiveBayes(terms, tasks, guesses, self._settings.term_prior)
+        others = np.setdiff1d(self._guessed, self._training, assume_unique=True)
+        guesses = np.concatenate([targets, softmax(self._settings.sharpness * self._regression.scores(others))])
+        tasks = np.append(self._training, others)
+        self._bayes = NaiveBayes(self.features.tasks.terms, tasks, guesses, self._settings.term_prior)
 
     def _targets(self, tasks: Ints) -> tuple[Floats, Floats]:
         """What is now believed of tasks that somebody has labelled, and how much that counts."""
@@ -160,16 +156,14 @@ class TextModel:
         for stack, own in (self._text_stack, ~answered), (self._answer_stack, answered):
             if own.any():
                 stacked = stack.chances(self._scores(tasks[own], stack))
-                chances[own] = stack.calibration.apply(stacked, self._shares) if calibrated else stacked
+                chances[own] = stack.calibration.apply(stacked, self._bayes.shares) if calibrated else stacked
         return chances
 
     def _scores(self, tasks: Ints, stack: Stack) -> Floats:
         """As [model, task, class]."""
-        terms, dense = self.features.tasks.terms[tasks], self.features.tasks.dense[tasks]
-        scores = [regression := self._regression.scores(terms, dense)]
-        scores.append(self._bayes.scores(tasks, terms) if self._bayes else np.zeros_like(regression))
+        scores = [self._regression.scores(tasks), self._bayes.scores(tasks)]
         if stack is self._answer_stack:
-            scores += [self._correction.scores(terms, dense), self._answers(tasks)]
+            scores += [self._correction.scores(tasks), self._answers(tasks)]
         return np.array(scores)
 
     def _answers(self, tasks: Ints) -> Floats:

@@ -7,40 +7,48 @@ import numpy as np
 
 from labelsure.arrays import Floats, Ints
 from labelsure.compiled import compiled
-from labelsure.models.text.ngrams import Sparse
+from labelsure.models.text.ranking import highest
+from labelsure.models.text.sparse_rows import Arrays, Sparse, arrays, product
 
 
 class NaiveBayes:
     def __init__(self, terms: Sparse, tasks: Ints, chances: Floats, prior: float) -> None:
         """Each task counts for its likeliest class, by that class's chance. `prior` is added to every count."""
-        guesses, weights = chances.argmax(1), chances.max(1)
-        self._guesses, self._weights = np.zeros(terms.shape[0], np.int32), np.zeros(terms.shape[0], np.float32)
-        self._guesses[tasks], self._weights[tasks] = guesses, weights
-        counts = _counts(terms.indptr, terms.indices, tasks, guesses, weights, (terms.shape[1], chances.shape[1]))
-        shares = counts.sum(0) / (counts.sum() + np.float32(1e-9))
-        others = (counts.sum(1) - 1).clip(0)  # the tasks with the term, less the one that is being scored
-        self._found = counts + np.float32(prior)
-        self._log_ratios = np.log(self._found / (np.outer(others, shares) + np.float32(prior)))
+        best, sure = highest(chances, 1)
+        guesses, weights = best[:, 0], sure[:, 0]
+        rows, self._terms, labels = arrays(terms), terms, chances.shape[1]
+        found = _counts(rows, tasks, guesses, weights, (terms.shape[1], labels))
+        self.shares: Floats = np.bincount(guesses, minlength=labels).astype(np.float32) / max(1, len(guesses))
+        totals = np.einsum("tc->c", found)
+        others = (np.einsum("tc->t", found) - 1).clip(0)  # the tasks with the term, less the one that is being scored
+        expected = np.outer(others, totals / (totals.sum() + np.float32(1e-9))) + np.float32(prior)
+        found += np.float32(prior)
+        self._log_ratios = np.log(found / expected)
+        self._guesses, self._own = np.zeros(terms.shape[0], np.int32), np.zeros(terms.shape[0], np.float32)
+        self._guesses[tasks], self._own[tasks] = guesses, _own_parts(rows, tasks, guesses, weights, found)
 
-    def scores(self, tasks: Ints, terms: Sparse) -> Floats:
-        """`terms` are those of the tasks. The result is [task, class]."""
-        scores, rows = np.asarray(terms @ self._log_ratios), (terms.indptr, terms.indices, terms.data)
-        _leave_out(scores, rows, self._guesses[tasks], self._weights[tasks], self._found)
+    def scores(self, tasks: Ints) -> Floats:
+        """As [task, class]."""
+        scores = product(self._terms, tasks, self._log_ratios)
+        scores[np.arange(len(tasks)), self._guesses[tasks]] -= self._own[tasks]
         return scores
 
 
 @compiled
-def _counts(starts: Ints, terms: Ints, tasks: Ints, guesses: Ints, weights: Floats, shape: tuple[int, int]) -> Floats:
-    counts = np.zeros(shape, np.float32)
+def _counts(rows: Arrays, tasks: Ints, guesses: Ints, weights: Floats, shape: tuple[int, int]) -> Floats:
+    (starts, terms, _), counts = rows, np.zeros(shape, np.float32)
     for i in range(len(tasks)):
-        for t in range(starts[tasks[i]], starts[tasks[i] + 1]):
-            counts[terms[t], guesses[i]] += weights[i]
+        guess, weight = np.uint32(guesses[i]), weights[i]
+        for term in terms[starts[tasks[i]] : starts[tasks[i] + 1]]:
+            counts[np.uint32(term), guess] += weight
     return counts
 
 
 @compiled
-def _leave_out(scores: Floats, rows: tuple[Ints, Ints, Floats], guesses: Ints, weights: Floats, found: Floats) -> None:
-    starts, terms, values = rows
-    for i in range(len(scores)):
-        for t in range(starts[i], starts[i + 1] if weights[i] else 0):
-            scores[i, guesses[i]] += values[t] * np.log(1 - weights[i] / found[terms[t], guesses[i]])
+def _own_parts(rows: Arrays, tasks: Ints, guesses: Ints, weights: Floats, found: Floats) -> Floats:
+    """How much of each task's score for its guess comes from that guess."""
+    (starts, terms, values), parts = rows, np.zeros(len(tasks), np.float32)
+    for i in range(len(tasks)):
+        for t in range(starts[tasks[i]], starts[tasks[i] + 1]):
+            parts[i] -= values[t] * np.log(np.float32(1) - weights[i] / found[terms[t], guesses[i]])
+    return parts

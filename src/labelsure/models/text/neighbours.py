@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from labelsure.arrays import Floats, Ints
-from labelsure.compiled import compiled
+from labelsure.models.text.ranking import highest
 from labelsure.models.text.settings import TextSettings
+from labelsure.models.text.sparse_rows import Sparse
 
 _BLOCK = 16_000  # tasks; neighbours are sought within a block, so that the time is linear
 _AT_ONCE = 256  # tasks; their similarities then fit in the processor's cache
@@ -45,28 +46,17 @@ def _blocks(vectors: Floats, tasks: Ints, rng: np.random.Generator) -> Iterator[
         yield from _blocks(vectors, half, rng)
 
 
-def _graph(vectors: Floats, count: int) -> "sparse.csr_array[np.float32]":
+def _graph(vectors: Floats, count: int) -> Sparse:
     """Each row averages over a task's nearest neighbours, and the tasks that have it among theirs."""
     size = len(vectors)
-    starts = range(0, size, _AT_ONCE)
-    nearest = np.concatenate([_nearest(vectors[at : at + _AT_ONCE] @ vectors.T, at, count) for at in starts]).ravel()
+    nearest = np.concatenate([_nearest(vectors, start, count) for start in range(0, size, _AT_ONCE)]).ravel()
     graph = sparse.csr_array((np.ones(len(nearest), np.float32), nearest, np.arange(size + 1) * count), (size, size))
     graph = sparse.csr_array(graph + graph.T)
     graph.data /= np.repeat(graph.sum(1), np.diff(graph.indptr))
     return graph
 
 
-@compiled
-def _nearest(similarities: Floats, first: int, count: int) -> Ints:
-    """For each row, the columns of the `count` highest values. Row i leaves out its own column, `first + i`."""
-    nearest, best = np.zeros((len(similarities), count), np.int32), np.empty(count, np.float32)
-    for i in range(len(similarities) if count else 0):
-        best[:] = -np.inf
-        for j in range(similarities.shape[1]):
-            if similarities[i, j] > best[0] and j != first + i:
-                place = 0
-                while place + 1 < count and best[place + 1] < similarities[i, j]:
-                    best[place], nearest[i, place] = best[place + 1], nearest[i, place + 1]
-                    place += 1
-                best[place], nearest[i, place] = similarities[i, j], j
-    return nearest
+def _nearest(vectors: Floats, start: int, count: int) -> Ints:
+    similarities = vectors[start : start + _AT_ONCE] @ vectors.T
+    np.fill_diagonal(similarities[:, start:], -np.inf)
+    return highest(similarities, count)[0]

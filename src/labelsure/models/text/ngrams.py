@@ -5,21 +5,21 @@ word's character n-grams are kept once, which takes a sixth of the time and memo
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from labelsure.arrays import Floats, Ints
+from labelsure.models.grouping import numbered
 from labelsure.models.text.settings import TextSettings
+from labelsure.models.text.sparse_rows import Sparse
 
 # In scripts that put no space between words, or many endings on one, each letter with its marks counts as a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = rf"[\w--{_UNSPACED}]+|\S\p{{M}}*"
 _AT_ONCE = 100_000  # texts; bounds the memory
-
-Sparse: TypeAlias = "sparse.csr_array[np.float32]"
 
 
 class Ngrams(NamedTuple):
@@ -33,7 +33,7 @@ class Ngrams(NamedTuple):
         counts, kept = _counts(owners, words, len(texts), limit, 1)  # a word that is used once still has n-grams
         within = owners[1:] == owners[:-1]
         pairs = (words[:-1].astype(np.int64) * len(vocabulary) + words[1:])[within]
-        pair_counts, _ = _counts(owners[1:][within], _numbered(pl.Series(pairs)), len(texts), limit, 2)
+        pair_counts, _ = _counts(owners[1:][within], _numbered(pl.Series(pairs))[1], len(texts), limit, 2)
 
         terms = sparse.hstack([counts, pair_counts], "csr")
         used = np.bincount(terms.indices, minlength=terms.shape[1])
@@ -58,7 +58,8 @@ def _words(texts: Sequence[str], characters: int) -> tuple[pl.Series, Ints, Ints
     lists = pl.concat(parts)
     words = lists.filter(lists.list.len() > 0).explode()
     owners = np.repeat(np.arange(len(texts), dtype=np.int32), lists.list.len().to_numpy())
-    return words.unique(maintain_order=True), _numbered(words), owners
+    first, numbers = _numbered(words)
+    return words.gather(first), numbers, owners
 
 
 def _character_ngrams(words: pl.Series, terms: int, limit: int) -> Sparse:
@@ -72,13 +73,11 @@ def _character_ngrams(words: pl.Series, terms: int, limit: int) -> Sparse:
         .select("index", word.str.slice("start", size))
         for size in (3, 4)
     )
-    return _counts(grams["index"].to_numpy(), _numbered(grams["word"]), terms, limit, 2)[0]
+    return _counts(grams["index"].to_numpy(), _numbered(grams["word"])[1], terms, limit, 2)[0]
 
 
-def _numbered(values: pl.Series) -> Ints:
-    """Number the distinct values in the order in which they first appear."""
-    distinct = values.unique(maintain_order=True).to_frame("value").with_row_index()
-    return values.to_frame("value").join(distinct, "value", "left", maintain_order="left")["index"].to_numpy()
+def _numbered(values: pl.Series) -> tuple[Ints, Ints]:
+    return numbered(values.hash().to_numpy(writable=True))
 
 
 def _counts(rows: Ints, columns: Ints, height: int, limit: int, least: int) -> tuple[Sparse, Ints]:

@@ -32,11 +32,11 @@ class TextSettings(ModelSettings):
     answer_weight: Positive = 0.15  # of a task that only workers have labelled; the expert's label counts as 1
     answered_tasks: Count = 10_000  # such tasks are added until there are this many training tasks
     training_limit: Count = 100_000  # tasks in all
-    passes: Positives = (3, 20)  # over the training tasks in one fit: the fewest and the most
-    steps: Count = 3000  # in one fit, if that is within those passes
+    passes: Positives = (2, 20)  # over the training tasks in one fit: the fewest and the most
+    steps: Count = 8000  # in one fit, if that is within those passes
 
     # Naive Bayes.
-    guesses: Count = 30_000  # tasks, besides the training tasks
+    guesses: Count = 20_000  # tasks, besides the training tasks
     sharpness: Positive = 2.0  # the factor on the regression's scores, which gives each guess its weight
     term_prior: Positive = 0.8  # in tasks
 

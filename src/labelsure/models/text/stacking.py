@@ -7,6 +7,7 @@ import numpy as np
 
 from labelsure.arrays import Floats, Ints
 from labelsure.models.text.calibration import Calibration
+from labelsure.models.text.ranking import highest
 from labelsure.models.text.settings import TextSettings
 
 _SCORES = 500_000  # of each model, in the latest trials; older ones are dropped
@@ -61,5 +62,5 @@ def _z_score(chances: Floats, targets: Floats) -> float:
 
 
 def softmax(scores: Floats) -> Floats:
-    chances = np.exp(scores - scores.max(1, keepdims=True))
-    return np.asarray(chances / chances.sum(1, keepdims=True))
+    chances = np.exp(scores - highest(scores, 1)[1])
+    return np.asarray(chances / np.einsum("ic->i", chances)[:, None])  # with few classes, `sum` is several times slower

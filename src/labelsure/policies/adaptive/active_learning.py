@@ -87,7 +87,8 @@ class ActiveLearning:
         if not schedule.may_ask_expert or schedule.last_round or self._room < 1:
             return 0
         least = settings.least_batch * pilot_size(view, settings) * (settings.slow_batch if slow else 1)
-        size = max(least, view.labels / 2, settings.batch_growth[slow] * self._labels, slow * self._missing)
+        early = min(settings.early_growth * self._labels, settings.early_batch * self._left)
+        size = max(least, view.labels / 2, settings.batch_growth[slow] * self._labels, early, slow * self._missing)
         if self._missing < 1:
             share = settings.batch_share[slow] if self._text.informative else 1
             size = min(size, max(least / 2, share * self._left), left)

@@ -133,7 +133,9 @@ class RouterSettings(TextSettings):
     fewest_labels: Positive = 3.0  # before any release, times the errors expected or allowed to the power 2/3
     least_batch: Positive = 0.5  # in pilots
     batch_growth: Positives = (0.11, 0.8)  # a batch, as a share of the labels so far: with machines, and with people
-    batch_share: Shares = (0.3, 0.6)  # and at most this share of the tasks that the expert would get; likewise
+    early_growth: Positive = 0.5  # far from the end, small batches gain little, so they may grow to this share
+    early_batch: Share = 0.035  # but only to this share of the tasks that the expert would get
+    batch_share: Shares = (0.3, 0.6)  # any batch is at most this share of those tasks: with machines, and with people
     drawn_share: Share = 0.1  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
     learned_below: Positive = 0.35  # all may be released once the expert would get only this share of the labels more
     early_risk: Positive = 0.8  # before that, only tasks with less than this share of the mean risk that is allowed
