@@ -5,6 +5,7 @@ from importlib.metadata import version
 import numpy as np
 import pytest
 
+from labelsure.job.estimate import Estimate
 from labelsure.live.runner.runner import Runner
 from labelsure.policies import Ask, Decision, Outlook, Policy
 from tests.live.jobs import Job, filled, labelsure, llm, opinion, person, read_rows, simulated, truth, write_rows
@@ -192,6 +193,17 @@ def test_export_counts_the_tasks_that_the_expert_skipped(tmp_path):
     job("ingest", write_rows(path, filled(path, lambda number: "(skip)" if number < 2 else "ham")))
     assert "The expert alone would cost 2.50" in job("run").text
     assert "2 tasks have no label" in job("export").text
+
+
+def test_status_and_export_give_the_same_estimates(tmp_path):
+    job = Job(tmp_path)
+    job("run")
+    status = job.status()
+    error_rate, shares = Estimate(*status["error_rate"]), [Estimate(*each["share"]) for each in status["classes"]]
+    assert error_rate.low < 0.02 < error_rate.high
+    assert all(share.low < 0.5 < share.high for share in shares)
+    assert all(str(estimate) in job("status").text for estimate in (error_rate, *shares))
+    assert str(error_rate) in job("export", "-o", tmp_path / "labels.csv").text
 
 
 def test_one_export_is_not_written_over_another(tmp_path):

@@ -37,6 +37,7 @@ def test_from_invitation_to_certificate_and_payout(serve, visit, tmp_path):
     expect(overview.locator(".tiles")).to_contain_text("The expert alone would cost 200.00")
     expect(overview.get_by_role("region", name="Classes").get_by_role("row", name="spam")).to_contain_text("100%")
     expect(overview.get_by_role("row", name="ana")).to_contain_text(re.compile(r"\d+% to 100%"))
+    expect(overview.get_by_role("row", name="spam")).to_contain_text(re.compile(r"50.0% \(4[\d.]+% to 5[\d.]+%\)"))
     assert "Estimated recall" in serve.job("status").text
     certificate, labels = download(overview, "Certificate", tmp_path), download(overview, "Labels", tmp_path)
     assert labelsure("verify", certificate, labels).code == 0

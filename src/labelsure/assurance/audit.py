@@ -50,17 +50,19 @@ def audit_chances(rate: float, rows: Ints) -> Floats:
 
 
 def coins(secret: bytes, start: int, stop: int, rate: float | Floats) -> Flags:
-    """Say which of the release positions from `start` up to `stop` are audited.
+    """Say which of the release positions from `start` up to `stop` are audited."""
+    return np.asarray(draws(secret, start, stop) < rate)
 
-    A coin depends only on the secret and its position, so a crash cannot flip it again.
-    """
+
+def draws(secret: bytes, start: int, stop: int) -> Floats:
+    """Each coin, from 0 to under 1. It depends only on the secret and its position, so a crash cannot flip it again."""
     first, last = start // _COINS_PER_BLOCK, -(-stop // _COINS_PER_BLOCK)
     stream = b"".join(
         hashlib.shake_256(secret + block.to_bytes(8, "big")).digest(8 * _COINS_PER_BLOCK)
         for block in range(first, last)
     )
-    draws = np.frombuffer(stream, ">u8")[start - first * _COINS_PER_BLOCK :][: stop - start]
-    return np.asarray((draws >> 11) < rate * 2**53)
+    numbers = np.frombuffer(stream, ">u8")[start - first * _COINS_PER_BLOCK :][: stop - start]
+    return np.asarray((numbers >> 11) / 2**53)
 
 
 def standing(plan: Plan, releases: int, positions: Ints, frozen: Ints, verdicts: Ints) -> Standing:

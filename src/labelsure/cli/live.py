@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from labelsure.job.estimate import error_sentence
 from labelsure.job.money import show
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ def describe(status: Status, folder: Path, going_on: str = "run") -> str:
         lines.append(sentence)
     if status.max_strikes:
         lines.append(f"Audit: {status.strikes:,} of {status.max_strikes:,} strikes.")
+    if sentence := error_sentence(status.error_rate):
+        lines.append(sentence)
     lines += ["", columns(["Worker", "Kind", "Price", "Answers", "Waiting", "Cost"], rows, left=2), ""]
     if status.classes and status.max_strikes:
         lines += [_classes(status), ""]
@@ -55,12 +58,14 @@ def _classes(status: Status) -> str:
             each.label,
             f"{each.tasks:,}",
             *("" if share is None else f"{share:.0%}" for share in (each.recall, each.precision)),
+            *([str(each.share)] if each.share else []),
         ]
         for each in status.classes_to_show
     ]
     hidden = len(status.classes) - len(rows)
     more = f"\nand {hidden:,} more classes, which `status --json` lists" * bool(hidden)
-    return columns(["Class", "Tasks", "Estimated recall", "Estimated precision"], rows) + more
+    share = ["True share (95% interval)"] if status.error_rate else []
+    return columns(["Class", "Tasks", "Estimated recall", "Estimated precision", *share], rows) + more
 
 
 def columns(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> str:

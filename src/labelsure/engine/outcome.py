@@ -12,6 +12,7 @@ from labelsure.codes import SKIPPED, Purpose, Settled
 from labelsure.engine.classes import ClassQuality, class_qualities
 from labelsure.engine.core import Engine, Stop
 from labelsure.engine.savings import settled_by_text
+from labelsure.engine.shares import Shares, estimate_shares
 from labelsure.engine.state import AuditSoFar, Job
 from labelsure.job import money
 from labelsure.job.savings import ByText
@@ -33,6 +34,7 @@ class Outcome:
     answers: AnswerLog  # those given, held ones included
     failed_calls: AnswerLog  # paid for, with no answer
     classes: list[ClassQuality]
+    shares: Shares | None
     spent: int
     audit: AuditSoFar = field(repr=False)
     reason: str | None  # why it is not assured
@@ -58,6 +60,7 @@ class Outcome:
             answers,
             state.failed_calls,
             class_qualities(state),
+            estimate_shares(state),
             state.spent,
             AuditSoFar.of(state),
             reason,

@@ -15,6 +15,7 @@ from labelsure.engine import Outcome, queries
 from labelsure.engine.classes import ClassQuality, poor_classes
 from labelsure.errors import InputError
 from labelsure.job import money
+from labelsure.job.estimate import Estimate, error_sentence
 from labelsure.job.ids import Ids
 from labelsure.job.savings import ByText
 from labelsure.job.spec import JobSpec
@@ -169,6 +170,16 @@ class Result:
             return 0.0 if self.assured else None
         return float(np.nansum(self._ids.per_row(self._risks))) / self.outcome.job.rows
 
+    @property
+    def error_rate(self) -> Estimate | None:
+        """The share of wrong labels with its 95% interval, which assumes nothing about workers. None if not assured."""
+        return self.outcome.shares.wrong if self.outcome.shares else None
+
+    @property
+    def shares(self) -> dict[Any, Estimate] | None:
+        """Likewise, the share of the tasks that the expert would put in each class. Counting `labels` is biased."""
+        return dict(zip(self._labels, self.outcome.shares.classes, strict=True)) if self.outcome.shares else None
+
     @cached_property
     def workers(self) -> dict[str, WorkerUse]:
         """What each worker, and the expert, was used for."""
@@ -214,8 +225,8 @@ class Result:
             f"Cost {money.show(self.cost)}: {released:,} tasks released, {audited:,} audited, "
             f"{expert:,} labelled by the expert."
         )
-        poor = poor_classes(self._labels, self.outcome.classes)
-        return "\n".join(filter(None, [self.promise, cost, self.by_text.sentence, poor, self.remark]))
+        error, poor = error_sentence(self.error_rate), poor_classes(self._labels, self.outcome.classes)
+        return "\n".join(filter(None, [self.promise, cost, error, self.by_text.sentence, poor, self.remark]))
 
     def __repr__(self) -> str:
         tasks = f"{self.outcome.job.rows:,} tasks" + f", {self.unlabelled:,} with no label" * bool(self.unlabelled)
@@ -232,13 +243,14 @@ class Result:
             ]
             for name, use in sorted(self.workers.items(), key=lambda pair: -pair[1].cost)
         ]
+        shares = self.shares or {}
         classes = [
-            [str(label), f"{each.delivered:,}", _share(each.recall), _share(each.precision)]
+            [str(label), f"{each.delivered:,}", _share(each.recall), _share(each.precision), str(shares.get(label, ""))]
             for label, each in sorted(self.classes.items(), key=lambda pair: (not pair[1].poor, pair[1].delivered))
         ]
         tables = [
             (["Worker", "Answers", "Cost", "Estimated accuracy", "95% interval"], workers),
-            (["Class", "Tasks", "Estimated recall", "Estimated precision"], classes),
+            (["Class", "Tasks", "Estimated recall", "Estimated precision", "True share (95% interval)"], classes),
         ]
         return as_html(str(self).splitlines(), tables)
 

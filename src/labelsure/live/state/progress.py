@@ -6,6 +6,7 @@ from labelsure.codes import EXPERT, Settled
 from labelsure.engine import Stop, queries
 from labelsure.engine.classes import class_qualities, poor_classes
 from labelsure.engine.savings import settled_by_text
+from labelsure.engine.shares import estimate_shares
 from labelsure.job import money
 from labelsure.job.target import unlabelled_tasks
 from labelsure.live.config.settings import Config
@@ -66,6 +67,8 @@ def summarise(state: CampaignState, config: Config) -> Status:
     wanted = expert_wanted(state) if now in (Phase.NO_WORKERS, Phase.EXPERT_LIMIT) else None
     alone = prices.expert_alone(state, config) if wanted or now == Phase.DONE else 0
     unlabelled, qualities = state.unlabelled, class_qualities(state)
+    shares = estimate_shares(state) if now == Phase.DONE else None
+    class_shares = shares.classes if shares else [None] * len(qualities)
     return Status(
         phase=now,
         assured=now == Phase.DONE and state.job.audited,
@@ -85,12 +88,13 @@ def summarise(state: CampaignState, config: Config) -> Status:
         expert_alone=money.to_float(alone) if now == Phase.DONE else None,
         remark=state.message,
         warnings=list(filter(None, [unlabelled_tasks(unlabelled), poor_classes(state.job_spec.labels, qualities)])),
+        error_rate=shares.wrong if shares else None,
         by_text=settled_by_text(state),
         commitment=state.commitment,
         workers=_workers(state),
         classes=[
-            ClassStatus(label, quality.delivered, quality.recall, quality.precision, quality.poor)
-            for label, quality in zip(state.job_spec.labels, qualities, strict=True)
+            ClassStatus(label, quality.delivered, quality.recall, quality.precision, quality.poor, share)
+            for label, quality, share in zip(state.job_spec.labels, qualities, class_shares, strict=True)
             if quality.delivered or quality.recall is not None  # one that was missed altogether has a recall of 0
         ],
     )

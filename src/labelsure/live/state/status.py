@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from labelsure.job.estimate import Estimate
 from labelsure.job.money import show
 from labelsure.job.savings import ByText
 
@@ -42,6 +43,7 @@ class ClassStatus:
     recall: float | None
     precision: float | None
     poor: bool
+    share: Estimate | None  # of all tasks, by the expert's standard, once the job is assured
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Status:
     commitment: str  # the SHA-256 of the audit's secret
     workers: list[WorkerStatus]
     classes: list[ClassStatus]
+    error_rate: Estimate | None  # once it is assured
     by_text: ByText
 
     @property
