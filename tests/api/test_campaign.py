@@ -8,7 +8,7 @@ from labelsure import InputError, RunError, Worker
 from labelsure.policies import POLICIES
 from tests.core.crowds import Job
 
-EVERY_POLICY = pytest.mark.parametrize("policy", [name for name in POLICIES if name != "explore-then-auction"])
+EVERY_POLICY = pytest.mark.parametrize("policy", sorted(set(POLICIES) - {"explore-then-auction", "pass-or-fail"}))
 
 
 @EVERY_POLICY

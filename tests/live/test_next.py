@@ -67,6 +67,25 @@ def test_a_workbook_is_followed_by_a_workbook(tmp_path):
     assert (second.suffix, second.exists(), second == first) == (".xlsx", True, False)
 
 
+@pytest.mark.parametrize(("accuracy", "code", "word"), [(1, 0, "Pass"), (0.4, 1, "Fail")])
+def test_a_verdict_comes_from_one_sheet_and_is_the_exit_status(tmp_path, accuracy, code, word):
+    job = delivered(tmp_path, accuracy, policy="pass-or-fail")
+    ran, sizes = follow(job)
+    verdict = job.status()["verdict"]
+    assert (ran.code, sizes, verdict["passed"]) == (code, [verdict["checked"]], code == 0)
+    assert f"\n{word}: with 95% confidence" in ran.text
+    assert verdict["sentence"] in job("status").text
+    assert job("run").code == code
+    assert not (tmp_path / "result").exists()
+
+
+def test_a_job_that_held_no_labels_gets_no_verdict_by_a_change_of_policy(tmp_path):
+    job = Job(tmp_path, 20, policy="majority", workers=[])
+    job("run")
+    job.edit(policy="pass-or-fail")
+    assert "Fail" not in job("next").text
+
+
 def test_a_job_that_is_stopped_says_how_to_go_on_and_delivers_nothing(tmp_path):
     job = Job(tmp_path, budget=1, expert=simulated("lead", 0.5))
     ran = job("next")

@@ -90,5 +90,5 @@ def _from_table(table: Any, config: Config, *, audited: bool) -> Rows:
     columns, in_file = shown_columns(config, tasks, "the table"), isinstance(table, str | PathLike)
     ids: list[Any] = list(range(len(tasks.ids))) if tasks.numbered and not in_file else tasks.typed_ids.to_list()
     job_spec = describe(config, list(map(str, ids)), columns, audited=audited, numbered=tasks.numbered)
-    job_spec = job_spec if config.merge_duplicates is False else job_spec.merged()
+    job_spec = job_spec if config.keeps_rows_apart else job_spec.merged()
     return Rows(Ids(ids, job_spec.ids.row_tasks), job_spec, tasks.frame if in_file else table, is_list=False)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from labelsure.cli.exit_status import FAILED, WAITING
 from labelsure.job.estimate import error_sentence
 from labelsure.job.money import show
 
@@ -20,6 +21,12 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The campaign's fold
 
 def command(name: str, *paths: Path) -> str:
     return shlex.join(["labelsure", name, *map(str, paths)])
+
+
+def exit_for(status: Status) -> typer.Exit:
+    if status.phase != "done":
+        return typer.Exit(WAITING)
+    return typer.Exit(FAILED if status.verdict and not status.verdict.passed else 0)
 
 
 def describe(status: Status, folder: Path, going_on: str = "run") -> str:
@@ -49,7 +56,7 @@ def describe(status: Status, folder: Path, going_on: str = "run") -> str:
     lines += ["", columns(["Worker", "Kind", "Price", "Answers", "Waiting", "Cost"], rows, left=2), ""]
     if status.classes and status.max_strikes:
         lines += [_classes(status), ""]
-    return "\n".join([*lines, *filter(None, [status.remark]), *status.warnings, _next_step(status, folder, going_on)])
+    return "\n".join([*lines, *status.findings, _next_step(status, folder, going_on)])
 
 
 def _classes(status: Status) -> str:
@@ -82,6 +89,8 @@ def _next_step(status: Status, folder: Path, going_on: str) -> str:
     run, waited = command(going_on, folder), [worker for worker in status.workers if worker.waiting]
     serve = command("serve", folder)
     match status.phase:
+        case "done" if status.verdict:
+            return "Done."
         case "done":
             verdict = "Done, and assured" if status.assured else "Done, but not assured: this policy is not audited"
             return f"{verdict}. Next: {command('export', folder)} -o labels.csv --certificate certificate.json"

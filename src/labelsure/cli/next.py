@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labelsure.cli.batches import By, Xlsx, record, write
-from labelsure.cli.exit_status import WAITING
-from labelsure.cli.live import Folder, command, describe
+from labelsure.cli.live import Folder, command, describe, exit_for
 from labelsure.cli.run import Yes, drive
 from labelsure.errors import needs_extra
 
@@ -30,16 +29,17 @@ def next_(
     with LiveCampaign.start(folder) as campaign:
         record(campaign, files, by)
         status = drive(campaign, yes=yes)
-        if status.phase == "done":
-            _deliver(campaign)
-            return
         xlsx = xlsx or any(file.suffix.lower() == ".xlsx" for file in files)
-        if status.phase == "waiting" and (sheets := write(campaign, folder / "batches", xlsx=xlsx)):
-            print(status.progress, *filter(None, [status.remark]), *status.warnings, sep="\n")
+        if status.phase == "done" and status.verdict:
+            print(campaign.result())
+        elif status.phase == "done":
+            _deliver(campaign)
+        elif status.phase == "waiting" and (sheets := write(campaign, folder / "batches", xlsx=xlsx)):
+            print(status.progress, *status.findings, sep="\n")
             print(f"When the label column is filled in: {command('next', folder, *sheets)}")
         else:
             print(describe(status, folder, going_on="next"))
-    raise typer.Exit(WAITING)
+    raise exit_for(status)
 
 
 def _deliver(campaign: LiveCampaign) -> None:

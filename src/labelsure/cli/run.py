@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labelsure.cli.driving import Progress, introduce, say, stopping_gently
-from labelsure.cli.exit_status import WAITING
-from labelsure.cli.live import Folder, describe, expert_warning
+from labelsure.cli.live import Folder, describe, exit_for, expert_warning
 from labelsure.errors import needs_extra
 
 if TYPE_CHECKING:
@@ -34,8 +33,7 @@ def run(
             campaign.pause(False)
         status = drive(campaign, wait=wait, yes=yes)
     print(describe(status, folder))
-    if status.phase != "done":
-        raise typer.Exit(WAITING)
+    raise exit_for(status)
 
 
 def drive(campaign: LiveCampaign, *, wait: bool = False, yes: bool) -> Status:

@@ -130,7 +130,8 @@ class CampaignCore:
             state, engine, job_spec = change.state, change.engine, change.state.job_spec
             engine.stopped = Stop(state.stopped.reason) if state.stopped else None
             names = names or Names(job_spec.ids, job_spec.labels)
-            return Result(Outcome.of(engine), job_spec, names, state.names(), vars(state.expert))
+            verdict = progress.verdict(state, self.config)
+            return Result(Outcome.of(engine), job_spec, names, state.names(), vars(state.expert), verdict)
 
     def _set_controls(self, **changes: Any) -> None:
         with self.writing() as change:

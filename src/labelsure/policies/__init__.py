@@ -17,6 +17,7 @@ POLICIES = {
     "epsilon-greedy": "paper.epsilon_greedy:EpsilonGreedy",
     "explore-then-auction": "paper.explore_then_auction:ExploreThenAuction",
     "majority": "majority:Majority",
+    "pass-or-fail": "pass_or_fail:PassOrFail",
 }
 
 

@@ -11,6 +11,7 @@ _MEANINGS = {
     "epsilon-greedy": "A baseline. It asks every worker now and then, and otherwise the set that seems best.",
     "explore-then-auction": "A baseline. It asks every worker for a time, and then holds an auction for the rest.",
     "majority": "A baseline. It takes the vote of a few random workers on each task.",
+    "pass-or-fail": "It only tests whether labels that you already have are within the target.",
     # Cost and error
     "Saving on the expert": "How much less it cost than having the expert label every task.",
     "Target kept": "The runs with no more wrong labels than the target allows.",

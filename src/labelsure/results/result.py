@@ -19,6 +19,7 @@ from labelsure.job.estimate import Estimate, error_sentence
 from labelsure.job.ids import Ids
 from labelsure.job.savings import ByText
 from labelsure.job.spec import JobSpec
+from labelsure.job.verdict import Verdict
 from labelsure.job.worker import Answer
 from labelsure.results.continuation import Continuation, ExpertAnswer
 from labelsure.results.frames import with_columns
@@ -58,10 +59,17 @@ class Result:
     """
 
     def __init__(
-        self, outcome: Outcome, job_spec: JobSpec, names: Names, workers: Sequence[str], expert: dict[str, object]
+        self,
+        outcome: Outcome,
+        job_spec: JobSpec,
+        names: Names,
+        workers: Sequence[str],
+        expert: dict[str, object],
+        verdict: Verdict | None = None,
     ) -> None:
         """`workers` names each worker by code, with the expert last. `expert` says who that is, for the certificate."""
         self.outcome = outcome
+        self.verdict = verdict  # from the policy "pass-or-fail"
         self._job_spec, self._workers, self._expert = job_spec, workers, expert
         self._ids, self._labels, self._table = names
 
@@ -217,6 +225,8 @@ class Result:
         return rows
 
     def __str__(self) -> str:
+        if self.verdict:
+            return f"{self.verdict}\nCost {money.show(self.cost)}."
         job, settled = self.outcome.job, self.outcome.settled
         released, audited, expert = (
             job.count_rows(settled == how) for how in (Settled.RELEASED, Settled.AUDITED, Settled.EXPERT)

@@ -13,6 +13,7 @@ from labelsure.job import question
 from labelsure.job.labels import Labels
 from labelsure.job.names import check_address
 from labelsure.job.target import Target
+from labelsure.job.verdict import PASS_OR_FAIL
 from labelsure.live.config.folder import CONFIG, read_settings
 from labelsure.workers.registry import Spec
 from labelsure.workers.specs import IN_MEMORY, Amount, Llm, Name, Person, Positive, Price, Section, WorkerSpec, matching
@@ -60,6 +61,11 @@ class Config(Section):
     @property
     def target(self) -> Target:
         return Target.of(self.max_error, self.confidence)
+
+    @property
+    def keeps_rows_apart(self) -> bool:
+        """A verdict is on each row's own label, and identical rows may have been given different ones."""
+        return self.merge_duplicates is False or self.policy == PASS_OR_FAIL
 
     @property
     def columns(self) -> list[str]:

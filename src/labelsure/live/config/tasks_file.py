@@ -47,7 +47,7 @@ def settle_job_spec(folder: Path, config: Config, begun: JobSpec | None) -> tupl
         begun.check_same(job_spec)
         return begun, tasks.notes
     # A function is also given the id, and an expert who answers by that may tell identical rows apart.
-    merging = config.expert.kind != "function" if config.merge_duplicates is None else config.merge_duplicates
+    merging = not config.keeps_rows_apart and (config.merge_duplicates or config.expert.kind != "function")
     job_spec = job_spec.merged() if merging else job_spec
     repeats = len(job_spec.ids.rows) - len(job_spec.tasks)
     note = f"{config.tasks}: {tables.count(repeats, 'row')} will share the label of an identical one, and cost nothing."

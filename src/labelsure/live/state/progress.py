@@ -7,8 +7,10 @@ from labelsure.engine import Stop, queries
 from labelsure.engine.classes import class_qualities, poor_classes
 from labelsure.engine.savings import settled_by_text
 from labelsure.engine.shares import estimate_shares
+from labelsure.engine.viewing import view_of
 from labelsure.job import money
 from labelsure.job.target import unlabelled_tasks
+from labelsure.job.verdict import PASS_OR_FAIL, Verdict
 from labelsure.live.config.settings import Config
 from labelsure.live.state import prices
 from labelsure.live.state.budget import over_budget
@@ -89,6 +91,7 @@ def summarise(state: CampaignState, config: Config) -> Status:
         remark=state.message,
         warnings=list(filter(None, [unlabelled_tasks(unlabelled), poor_classes(state.job_spec.labels, qualities)])),
         error_rate=shares.wrong if shares else None,
+        verdict=verdict(state, config),
         by_text=settled_by_text(state),
         commitment=state.commitment,
         workers=_workers(state),
@@ -98,6 +101,14 @@ def summarise(state: CampaignState, config: Config) -> Status:
             if quality.delivered or quality.recall is not None  # one that was missed altogether has a recall of 0
         ],
     )
+
+
+def verdict(state: CampaignState, config: Config) -> Verdict | None:
+    if config.policy != PASS_OR_FAIL or state.job.audited:
+        return None
+    from labelsure.policies.pass_or_fail import Sample  # SciPy, which is slow to import
+
+    return Sample(view_of(state, 0, None)).verdict()
 
 
 def _forecast(state: CampaignState) -> tuple[float, float] | None:

@@ -7,6 +7,7 @@ from typing import Any
 from labelsure.job.estimate import Estimate
 from labelsure.job.money import show
 from labelsure.job.savings import ByText
+from labelsure.job.verdict import Verdict
 
 _CLASSES_SHOWN = 10
 
@@ -70,6 +71,7 @@ class Status:
     workers: list[WorkerStatus]
     classes: list[ClassStatus]
     error_rate: Estimate | None  # once it is assured
+    verdict: Verdict | None
     by_text: ByText
 
     @property
@@ -80,6 +82,10 @@ class Status:
         if self.forecast:
             line += "; likely final bill " + " to ".join(dict.fromkeys(map(show, self.forecast)))
         return line + "."
+
+    @property
+    def findings(self) -> list[str]:
+        return [str(each) for each in (self.remark, *self.warnings, self.verdict) if each]
 
     @property
     def has_workers(self) -> bool:
@@ -97,4 +103,4 @@ class Status:
 
     def to_json(self) -> dict[str, Any]:
         lists = {"workers": list(map(vars, self.workers)), "classes": list(map(vars, self.classes))}
-        return vars(self) | lists | {"by_text": vars(self.by_text)}
+        return vars(self) | lists | {"by_text": vars(self.by_text), "verdict": self.verdict and vars(self.verdict)}
