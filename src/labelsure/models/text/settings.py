@@ -23,9 +23,9 @@ class TextSettings(ModelSettings):
     smoothing_steps: Count = 2
 
     # The regressions. A *cost* is the weight of one label against the penalty on the features' weights.
-    label_cost: Positive = 4.0
+    label_cost: Positive = 4.5
     name_weight: Positive = 1.8  # on a task being like a label's name and description
-    correction_cost: Positive = 2.5
+    correction_cost: Positive = 3.0
     correction_offset: Positive = (
         0.8  # the factor on the log-chances from the answers, which the correction starts from
     )
@@ -51,6 +51,6 @@ class TextSettings(ModelSettings):
     evidence: Positive = 3.0  # the z-score at which the content is taken to say something
 
     # Calibration.
-    tails: Positives = (5.5, 16)  # the usual ones, without and with answers; lower means that risk falls more slowly
+    tails: Positives = (6.5, 20)  # the usual ones, without and with answers; lower means that risk falls more slowly
     tail_deviation: Positive = 0.7  # the prior's standard deviation for its logarithm
     slope_deviation: Positive = 0.25  # and for that of the slope

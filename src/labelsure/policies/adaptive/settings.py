@@ -136,7 +136,7 @@ class RouterSettings(TextSettings):
     early_growth: Positive = 0.5  # far from the end, small batches gain little, so they may grow to this share
     early_batch: Share = 0.035  # but only to this share of the tasks that the expert would get
     batch_share: Shares = (0.3, 0.6)  # any batch is at most this share of those tasks: with machines, and with people
-    drawn_share: Share = 0.1  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
+    drawn_share: Share = 0.08  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
     learned_below: Positive = 0.35  # all may be released once the expert would get only this share of the labels more
     early_risk: Positive = 0.8  # before that, only tasks with less than this share of the mean risk that is allowed
     release_trips: Count = 4  # with people, this many of the round trips are kept for releases
