@@ -86,6 +86,13 @@ def test_vectors_move_toward_their_neighbours(block, monkeypatch):
     assert (after * centres).sum(1).mean() > (before * centres).sum(1).mean() + 0.1
 
 
+def test_missing_vectors_and_a_common_offset_change_nothing():
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(200, 8)).astype("f4")
+    found = neighbours.smoothed(np.pad(vectors + 50, ((30, 0), (0, 0))), SETTINGS, rng)
+    np.testing.assert_allclose(found, np.pad(neighbours.smoothed(vectors, SETTINGS, rng), ((30, 0), (0, 0))), atol=1e-3)
+
+
 def test_the_highest_values_are_those_of_a_sort():
     values = np.random.default_rng(0).random((5, 40), "f4")
     np.testing.assert_equal(highest(values, 4), ((-values).argsort(1)[:, :4], -np.sort(-values)[:, :4]))

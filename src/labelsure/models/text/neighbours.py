@@ -15,11 +15,13 @@ _AT_ONCE = 256  # tasks; their similarities then fit in the processor's cache
 
 
 def smoothed(vectors: Floats, settings: TextSettings, rng: np.random.Generator) -> Floats:
-    """The result is centred, and its rows have length 1."""
-    result = unit_rows(vectors / (np.abs(vectors).max(initial=0) or 1))  # scaled first, so that no square overflows
-    result -= result.mean(0)
-    result = unit_rows(result)
-    for block in _blocks(result, np.arange(len(result)), rng):
+    """The result is centred, and its rows have length 1. A row of zeros means that there is no vector, and stays."""
+    given = vectors.any(1)
+    result = vectors / (max(vectors.max(), -vectors.min()) or 1)  # so that no square overflows
+    if not given.any():
+        return result
+    np.subtract(result, result.sum(0) / given.sum(), out=result, where=given[:, None])
+    for block in _blocks(unit_rows(result), np.flatnonzero(given), rng):
         own = mixed = result[block]
         graph = _graph(own, min(settings.neighbours, len(block) - 1))
         for _ in range(settings.smoothing_steps):
