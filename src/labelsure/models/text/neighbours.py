@@ -16,7 +16,7 @@ _AT_ONCE = 256  # tasks; their similarities then fit in the processor's cache
 
 def smoothed(vectors: Floats, settings: TextSettings, rng: np.random.Generator) -> Floats:
     """The result is centred, and its rows have length 1. A row of zeros means that there is no vector, and stays."""
-    given = vectors.any(1)
+    given = np.asarray(vectors.any(1))
     result = vectors / (max(vectors.max(), -vectors.min()) or 1)  # so that no square overflows
     if not given.any():
         return result
