@@ -11,7 +11,7 @@ from labelsure.assurance.audit import coins
 from labelsure.codes import EXPERT, OPEN, SKIPPED, UNASKED, WITHDRAWN, Presence, Purpose
 from labelsure.engine import Engine, Job, Outcome, State, events, new_secret
 from labelsure.job.target import Target
-from labelsure.policies import Ask, Decision, Policy, Release
+from labelsure.policies import Ask, Decision, Looks, Policy, Release
 
 TASKS, WORKERS, EXPERT_PRICE = 40, 4, 10
 JOB = Job(TASKS, 2, Target(0.2, 0.8))
@@ -34,7 +34,11 @@ class Erratic(Policy):
         wanted[view.answers.task[given], view.answers.worker[given]] = False
         labels = self.truth[released] ^ (rng.random(len(released)) < self.slips)
         asks = [Ask(*np.nonzero(wanted), Purpose.ROUTING), Ask.expert(checked, Purpose.PILOT)]
-        return Decision(asks, Release(released, labels, strikes=rng.integers(1, 4)))
+        looks = Looks((1, 2, 4), (1, 1, 1)) if rng.random() < 0.5 else rng.integers(1, 4)
+        later = (
+            view.plan.later if view.plan and rng.random() < (0.1 if view.standing.void_from is None else 0.8) else ()
+        )
+        return Decision(asks, Release(released, labels, looks), look=rng.choice(later) if later else None)
 
 
 class World:
@@ -143,18 +147,22 @@ def check_promise(world, outcome):
     """Walk through the journal's releases one at a time, as the proof does."""
     releases = [event for event in world.journal if isinstance(event, events.Released)]
     plans = [event for event in world.journal if isinstance(event, events.Planned)]
-    assert len(plans) == bool(releases)
+    assert bool(plans) == bool(releases)
+    taken = max((event.look for event in world.journal if isinstance(event, events.Looked)), default=0)
     rows, expected = world.rows, np.full(TASKS, UNASKED)
     by_expert = (rows.worker == EXPERT) & (rows.label >= SKIPPED)
     expected[rows.task[by_expert]] = rows.label[by_expert]
-    pairs, strikes = [pair for event in releases for pair in zip(event.tasks, event.labels, strict=True)], 0
-    for position, (task, label) in enumerate(pairs):
-        if coins(world.secret, position, position + 1, plans[0].rate)[0]:
-            strikes += expected[task] != label
-            if expected[task] == UNASKED or strikes == plans[0].strikes:
-                break
-        elif expected[task] == UNASKED:
-            expected[task] = label
+    pairs = [pair for event in releases for pair in zip(event.tasks, event.labels, strict=True)]
+    verdicts = expected.copy()
+    for look in plans[: taken + 1]:
+        strikes = 0
+        for (task, label), heads in zip(pairs, coins(world.secret, 0, len(pairs), look.rate), strict=True):
+            if heads:
+                strikes += verdicts[task] != label
+                if verdicts[task] == UNASKED or strikes == look.strikes:
+                    break
+            elif verdicts[task] == UNASKED:
+                expected[task] = label
     np.testing.assert_equal(outcome.labels, expected)
     assert outcome.assured == (expected != UNASKED).all()
 

@@ -11,7 +11,7 @@ from labelsure import RunError, Worker
 from labelsure.auctions.sealed import Auction
 from labelsure.codes import Purpose
 from labelsure.engine import Engine, State, new_secret
-from labelsure.policies import Ask, Decision, Policy, Release
+from labelsure.policies import Ask, Decision, Looks, Policy, Release
 from tests.core.crowds import Job
 
 
@@ -74,6 +74,30 @@ def test_the_worst_router_breaks_the_promise_exactly_as_often_as_stated(strikes)
     assert binomtest(broken, runs, 0.05).pvalue > 0.001
 
 
+class Greedy(Policy):
+    """Releases only wrong labels, and takes one look after another until one lets too many through."""
+
+    name = "greedy"
+
+    def __init__(self, truth):
+        self.truth = truth
+
+    def decide(self, view):
+        if view.standing.void_from is None:
+            tasks = np.flatnonzero(view.undecided)[:37]
+            return Decision(release=Release(tasks, 1 - self.truth[tasks], Looks((1, 2, 4, 8, 16), (1, 1, 1, 1, 1))))
+        slipped = np.count_nonzero(view.expert_labels[view.releases[: view.standing.final]] < 0)
+        return Decision(look=view.plan.current + 1 if slipped <= view.allowed else None)
+
+
+def test_the_worst_use_of_several_looks_breaks_the_promise_exactly_as_often_as_stated():
+    broken, runs = 0, 600
+    for seed in range(runs):
+        job = Job(200, seed=seed)
+        broken += job.wrong(job.label([], max_error=0.2, confidence=0.75, policy=Greedy(job.truth))) > 40
+    assert binomtest(broken, runs, 0.25).pvalue > 0.001
+
+
 def test_a_router_can_reach_no_coin_and_no_bid():
     views = []
 
@@ -105,6 +129,10 @@ def test_a_router_can_reach_no_coin_and_no_bid():
         (Decision(release=Release(np.array([0, 0]), np.array([0, 1]))), "already decided"),
         (Decision(release=Release(np.array([0]), np.array([7]))), "unknown task or label"),
         (Decision(release=Release(np.array([0]), np.array([0]), strikes=0)), "fewer than one strike"),
+        (Decision(release=Release(np.array([0]), np.array([0]), Looks((2, 2), (1, 1)))), "do not rise"),
+        (Decision(release=Release(np.array([0]), np.array([0]), Looks((1, 2), (2, -1)))), "no share of the risk"),
+        (Decision(release=Release(np.array([0]), np.array([0]), Looks((1, 2), (1, 1))), look=0), "look that is past"),
+        (Decision(look=1), "not in the plan"),
         (Decision([Ask(np.array([0]), np.array([0]), Purpose.ROUTING)]), "same task twice"),
         (Decision([Ask(np.array([9]), np.array([0]), Purpose.ROUTING)]), "beyond their limit"),
         (Decision([Ask.expert(np.array([0]))]), "already decided"),

@@ -39,11 +39,11 @@ def test_fewer_round_trips_can_be_asked_for():
     policy = Adaptive(settings=RouterSettings(round_trips=5, slow_waves=3))
     campaign = job.campaign(job.workers(0.9, 0.9, 0.85, slow=True), policy=policy)
     while requests := campaign.ask():
-        trips += 1
+        trips += any(request.worker != "expert" for request in requests)
         for request in requests:
             job.answer(campaign, request)
     assert campaign.result().assured
-    assert trips <= 7
+    assert trips <= 5
 
 
 def test_every_setting_is_used():

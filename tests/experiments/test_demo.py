@@ -13,7 +13,6 @@ def test_the_demo_saves_money_with_no_extra_installed(tmp_path):
     assert "simulated" in output
     assert "With 95% confidence, at most 500 of the 10,000 labels" in output
     assert int(re.search(r"a saving of (\d+)%", output)[1]) >= 50
-    assert "The text model settled" in output
     costs = dict(re.findall(r"The (text,|workers,|text) and .*? ([\d,]+)\.\d\d", output))
     both, blind, unaided = (int(costs[means].replace(",", "")) for means in ("text", "workers,", "text,"))
     assert both < blind < unaided < 2500

@@ -1,11 +1,13 @@
-"""The promise: a random audit with a fixed number of strikes. `docs/promises.md` has the proof.
+"""The promise: a random audit, with one or more looks. `docs/promises.md` has the proof.
 
-Every released label is checked by the expert with the same chance, whatever made it right or wrong, and releasing ends
-at the last strike. So the number of wrong labels that slip out is at most negative binomial, for any workers.
+Every released label is checked by the expert with the same chance, whatever made it right or wrong. A *look* is such a
+chance with a number of strikes, and it vouches for the releases up to its last strike. A later look checks more of the
+same releases, and allows more strikes. The engine and `verify` both learn what is settled from `Plan` alone.
 """
 
 import hashlib
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,28 +17,59 @@ from labelsure.codes import SKIPPED
 _COINS_PER_BLOCK = 1024
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Fixed before the first release, and never changed."""
-
+class Look(NamedTuple):
     strikes: int
     rate: float
 
-    @classmethod
-    def of(cls, strikes: int, allowed: int, risk: float) -> "Plan":
-        """The lowest audit rate at which more than `allowed` wrong labels slip out with chance at most `risk`."""
-        from scipy.special import betainccinv  # slow to import, and a resumed campaign never needs it
 
-        return cls(strikes, float(betainccinv(strikes, allowed + 1, risk)))
+class Standing(NamedTuple):
+    """Where the releases stand, given the audits answered so far."""
+
+    strikes: int  # of the look in force
+    final: int  # releases before this position can no longer become void
+    void_from: int | None  # None until that look's last strike
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where the releases stand, given the audits answered so far."""
+class Plan:
+    """The looks are fixed before the first release, and their rates rise. `current` only moves on."""
 
-    strikes: int
-    final: int  # releases before this position can no longer become void
-    void_from: int | None  # None until the last strike
+    looks: tuple[Look, ...]
+    current: int = 0
+
+    @property
+    def strikes(self) -> int:
+        return self.looks[self.current].strikes
+
+    @property
+    def rate(self) -> float:
+        return self.looks[self.current].rate
+
+    @property
+    def later(self) -> range:
+        """The looks that can still be taken."""
+        return range(self.current + 1, len(self.looks))
+
+    def first_looks(self, secret: bytes, start: int, rows: Ints) -> Ints:
+        """The first look that audits each release from position `start`, or one past the last. Each has its `rows`."""
+        sizes, size_of = np.unique(rows, return_inverse=True)
+        chances = np.array([audit_chances(look.rate, sizes) for look in self.looks])
+        heads = coins(secret, start, start + len(rows), chances if len(sizes) == 1 else chances[:, size_of])
+        return np.asarray((~heads).sum(0, np.int8))
+
+    def standing(self, releases: int, positions: Ints, first_looks: Ints, frozen: Ints, verdicts: Ints) -> Standing:
+        """Count strikes in the order of release. A release is final if any look so far vouches for it.
+
+        `positions` are the audited releases, rising. `frozen` are their labels, and `verdicts` the expert's or codes.
+        """
+        answered = verdicts >= SKIPPED
+        wrong, reach, final = answered & (verdicts != frozen), 0, 0
+        for number, (strikes, _) in enumerate(self.looks[: self.current + 1]):
+            own = first_looks <= number
+            struck = positions[own & wrong][:strikes]
+            end = int(struck[-1]) + 1 if len(struck) == strikes else releases
+            reach, final = max(reach, end), max(final, int(positions[own & ~answered].min(initial=end)))
+        return Standing(len(struck), final, reach if len(struck) == self.strikes else None)
 
 
 def usual_strikes(allowed: int) -> int:
@@ -63,15 +96,3 @@ def draws(secret: bytes, start: int, stop: int) -> Floats:
     )
     numbers = np.frombuffer(stream, ">u8")[start - first * _COINS_PER_BLOCK :][: stop - start]
     return np.asarray((numbers >> 11) / 2**53)
-
-
-def standing(plan: Plan, releases: int, positions: Ints, frozen: Ints, verdicts: Ints) -> Standing:
-    """Count strikes in the order of release.
-
-    `positions` are the audited releases, rising; `frozen` their labels; `verdicts` the expert's labels or codes.
-    """
-    answered = verdicts >= SKIPPED
-    struck = positions[answered & (verdicts != frozen)][: plan.strikes]
-    void_from = int(struck[-1]) + 1 if len(struck) == plan.strikes else None
-    final = positions[~answered].min(initial=releases if void_from is None else void_from)
-    return Standing(len(struck), int(final), void_from)

@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import ValidationError
 
 from labelsure import tables
-from labelsure.assurance import audit
+from labelsure.assurance.audit import Look, Plan
 from labelsure.assurance.certificate import Audit, Certificate, fingerprint
+from labelsure.assurance.risk import are_in_order, risk_of
 from labelsure.codes import UNASKED
 from labelsure.errors import InputError, LabelsureError
 from labelsure.job.labels import Labels, spelling
@@ -38,14 +39,16 @@ def verify_files(certificate_file: Path, labels_file: Path) -> Certificate:
         text: text or None if (code := classes.code(text)) is None else certificate.labels[code]
         for text in labels.unique()
     }
-    verify(certificate, dict(zip(frame["task"], map(text_to_label.get, labels), strict=True)))
-    if (settled := find_column(frame, "settled")) is not None and certificate.audit:
-        _check_settled(certificate.audit, certificate.duplicates or {}, zip(frame["task"], settled, strict=True))
+    settled = find_column(frame, "settled")
+    claims = () if settled is None else zip(frame["task"], settled, strict=True)
+    verify(certificate, dict(zip(frame["task"], map(text_to_label.get, labels), strict=True)), claims)
     return certificate
 
 
-def verify(certificate: Certificate, task_to_label: Mapping[str, str | None]) -> None:
-    """Work the audit through again, from the secret to each delivered label.
+def verify(
+    certificate: Certificate, task_to_label: Mapping[str, str | None], claims: Iterable[tuple[str, str]] = ()
+) -> None:
+    """Work the audit through again, from the secret to each label. `claims` say how rows were settled.
 
     Raises:
         VerificationError: With the first thing found wrong.
@@ -56,7 +59,8 @@ def verify(certificate: Certificate, task_to_label: Mapping[str, str | None]) ->
     secret = bytes.fromhex(proof.secret)
     _require(hashlib.sha256(secret).hexdigest() == certificate.secret_sha256, "the secret is not the one committed to")
     duplicates = certificate.duplicates or {}
-    expected = _deliver(proof, secret, Counter(duplicates.values()), target.allowed(certificate.tasks), target.risk)
+    final = _final(proof, secret, Counter(duplicates.values()), target.allowed(certificate.tasks), target.risk)
+    expected = {**dict(proof.releases[:final]), **proof.expert_labels}
     _require(expected.keys() >= set(duplicates.values()), "a row repeats a task that was not settled")
     _require(expected.keys().isdisjoint(duplicates), "a row is both a task and the repeat of one")
     expected |= {row: expected[task] for row, task in duplicates.items()}
@@ -69,37 +73,45 @@ def verify(certificate: Certificate, task_to_label: Mapping[str, str | None]) ->
     _require(fingerprint(task_to_label) == certificate.labels_sha256, "the labels are not those that were certified")
     _require(certificate.promise == target.promise(certificate.tasks), "its promise is not that of its target")
     _require(certificate.sha256 == certificate.digest(), "it was edited after it was made")
+    _check_settled(proof, final, duplicates, claims)
 
 
-def _deliver(proof: Audit, secret: bytes, repeats: Counter[str], allowed: int, risk: float) -> dict[str, str | None]:
-    """The labels that follow from the releases, the coins and the expert's labels."""
+def _final(proof: Audit, secret: bytes, repeats: Counter[str], allowed: int, risk: float) -> int:
+    """How many of the releases the audit vouches for, given the coins and the expert's labels."""
     releases, verdicts = proof.releases, proof.expert_labels
     _require(len(dict(releases)) == len(releases), "a task is released twice")
-    if releases:
-        _require(proof.max_strikes >= 1, "it allows no strike")
-        needed = audit.Plan.of(proof.max_strikes, allowed, risk).rate
-        _require(proof.rate >= needed * (1 - 1e-9), f"its audit rate is below the {needed:.6g} that the promise needs")
-    chances = audit.audit_chances(proof.rate, np.array([1 + repeats[task] for task, _ in releases], int))
-    audited = np.flatnonzero(audit.coins(secret, 0, len(releases), chances))
+    if not releases:
+        _require(not proof.audited and not proof.struck, "its audits are not those that the coins chose")
+        return 0
+    looks = tuple(map(Look._make, [*proof.earlier_looks, (proof.max_strikes, proof.rate)]))
+    strikes, rates = zip(*looks, strict=True)
+    _require(min(strikes) >= 1, "it allows no strike")
+    _require(are_in_order(strikes) and list(rates) == sorted(rates), "its looks are too many, or out of order")
+    taken = risk_of(looks, allowed, bool(repeats))
+    _require(taken <= risk * (1 + 1e-6), f"its audit rate is below what the promise needs, with a risk of {taken:.3g}")
+
+    plan = Plan(looks, len(looks) - 1)
+    first_looks = plan.first_looks(secret, 0, np.array([1 + repeats[task] for task, _ in releases]))
+    audited = np.flatnonzero(first_looks <= plan.current)
     _require(audited.tolist() == proof.audited, "its audits are not those that the coins chose")
 
     # All that a strike depends on is whether the expert agreed: 0 if so, and 1 if not.
     pairs = (releases[position] for position in proof.audited)
     differs = np.array([verdicts[task] != label if task in verdicts else UNASKED for task, label in pairs], np.int32)
-    plan = audit.Plan(max(1, proof.max_strikes), proof.rate)
-    standing = audit.standing(plan, len(releases), audited, np.zeros_like(differs), differs)
-    _require(standing.final == (standing.void_from or len(releases)), "an audit has no answer from the expert")
-    struck = audited[(differs == 1) & (audited < standing.final)]
+    final = plan.standing(len(releases), audited, first_looks[audited], np.zeros_like(differs), differs).final
+    _require(
+        audited[differs == UNASKED].min(initial=len(releases) + 1) != final, "an audit has no answer from the expert"
+    )
+    struck = audited[(differs == 1) & (audited < final)]
     _require(struck.tolist() == proof.struck, "its strikes are not those that the expert's labels give")
-    return {**dict(releases[: standing.final]), **verdicts}
+    return final
 
 
-def _check_settled(proof: Audit, duplicates: Mapping[str, str], claims: Iterable[tuple[str, str]]) -> None:
-    last = proof.struck[-1] if proof.struck and len(proof.struck) == proof.max_strikes else len(proof.releases)
-    audited = {proof.releases[position][0] for position in proof.audited if position <= last}
+def _check_settled(proof: Audit, final: int, duplicates: Mapping[str, str], claims: Iterable[tuple[str, str]]) -> None:
+    audited = {proof.releases[position][0] for position in proof.audited if position < final}
     for row, claim in claims:
         task = duplicates.get(row, row)
-        how = "audited" if task in audited else "expert" if task in proof.expert_labels else "released"
+        how = "released" if task not in proof.expert_labels else "audited" if task in audited else "expert"
         _require(spelling(claim) == how, f"the task {row!r} is marked {claim!r}, but was settled as {how!r}")
 
 

@@ -1,5 +1,6 @@
 """The one ask/tell loop under every policy and every interface. It keeps the audit and the budget."""
 
+import math
 from collections.abc import Callable, Sequence
 from enum import Enum
 
@@ -17,7 +18,7 @@ from labelsure.engine.state import AuditSoFar, State
 from labelsure.engine.viewing import view_of
 from labelsure.errors import InputError
 from labelsure.job import money
-from labelsure.policies import Ask, Outlook, Policy, Release, View
+from labelsure.policies import Ask, Looks, Outlook, Policy, Release, View
 
 
 class Stop(Enum):
@@ -51,6 +52,7 @@ class Engine:
         self.auction = auction or Auction()
         self.expert_limit: int | None = None  # hold back a batch that would take the expert past this many tasks
         self.leftover_limit: int | None = None  # likewise, counting only the tasks that are left to the expert
+        self.max_sheets: int | None = None  # the most rounds in which the expert is asked
         self.expert_wanted = 0  # the expert's total, had that batch gone out
         self.stopped: Stop | None = None
         self._journal = journal
@@ -91,7 +93,7 @@ class Engine:
         if earlier.plan is None or self.state.plan is not None or earlier.secret != self.state.secret:
             return
         none = np.empty(0, np.int32)
-        self._record(events.Planned(earlier.plan.strikes, earlier.plan.rate))
+        self._plan(earlier.plan)
         self._record(events.Released(earlier.tasks, earlier.labels, earlier.risks, earlier.read_content))
         self._record(events.Requested(earlier.round, none, none, none, none))  # so that the policy keeps its pace
 
@@ -195,11 +197,14 @@ class Engine:
 
     @property
     def done(self) -> bool:
-        state = self.state
-        return not state.open and not state.undecided.any() and not any(len(ask.tasks) for ask in rules.owed(state))
+        return not self.state.open and not self.state.undecided.any() and bool(self.state.settled.all())
 
     def view(self) -> View:
-        return view_of(self.state, self.auction.wage_floor, self._budget_left)
+        return view_of(self.state, self.auction.wage_floor, self._budget_left, self._sheets_left)
+
+    @property
+    def _sheets_left(self) -> float:
+        return math.inf if self.max_sheets is None else self.max_sheets - self.state.sheets
 
     @property
     def _budget_left(self) -> int | None:
@@ -207,7 +212,8 @@ class Engine:
 
     def _step(self) -> None:
         # The policy waits until the expert has what the audit requires, so it never acts on a coin without its verdict.
-        if self._request(rules.owed(self.state)):
+        state = self.state
+        if self._request([rules.owed(state), rules.rest(state)] if state.out_of_looks else [rules.owed(state)]):
             return
         decision = self.policy.decide(self.view())
         if decision.call is not None and self._call(decision.call):
@@ -218,12 +224,18 @@ class Engine:
             self._record(events.Remarked(decision.remark))
         if decision.warning != self.state.warning:
             self._record(events.Warned(decision.warning))
+        if decision.look is None and state.struck_out:
+            self._request([rules.rest(state)])
+            return
         released = decision.release is not None and self._release(decision.release)
+        if decision.look is not None:
+            rules.check_look(state, decision.look)
+            self._record(events.Looked(int(decision.look)))
         if decision.asks:
             tasks, workers, _ = Batch.of(decision.asks)
             rules.check_asks(self.state, tasks, workers)
-        if not self._request([*rules.owed(self.state), *decision.asks]) and not released:
-            self._request([Ask.expert(np.flatnonzero(self.state.undecided))])
+        if not self._request([rules.owed(state), *decision.asks]) and not released and decision.look is None:
+            self._request([rules.rest(state)])
 
     def _release(self, release: Release) -> bool:
         state = self.state
@@ -231,19 +243,27 @@ class Engine:
             return False
         rules.check_release(state, release)
         if state.job.audited and state.plan is None:
-            allowed = state.job.allowed
-            plan = audit.Plan.of(int(release.strikes or audit.usual_strikes(allowed)), allowed, state.job.target.risk)
-            self._record(events.Planned(plan.strikes, plan.rate))
+            strikes = audit.usual_strikes(state.job.allowed) if release.strikes is None else release.strikes
+            looks = strikes if isinstance(strikes, Looks) else Looks((int(strikes),))
+            self._plan(rules.plan(state, looks))
         risks = None if release.risks is None else release.risks.astype(np.float32)
         read_content = self.policy.reads_content and state.job.content is not None
         self._record(events.Released(release.tasks.copy(), release.labels.copy(), risks, read_content))
         return True
+
+    def _plan(self, plan: audit.Plan) -> None:
+        for look in plan.looks:
+            self._record(events.Planned(*look))
+        if plan.current:
+            self._record(events.Looked(plan.current))
 
     def _request(self, asks: Sequence[Ask]) -> bool:
         """Make as many of the requests as the limits allow, in their order, and say whether any was wanted."""
         if not any(len(ask.tasks) for ask in asks):
             return False
         batch = Batch.of(asks)
+        if self.state.job.audited and self._sheets_left <= 1 and (batch.workers == EXPERT).any():
+            batch = Batch.of(rules.last_sheet(self.state, batch))
         if (batch.workers == EXPERT).any() and self._beyond_expert_limits(batch):
             self.stopped = Stop.EXPERT_LIMIT
             return True

@@ -101,8 +101,17 @@ class Withdrawn(Event):
 
 @dataclass(frozen=True)
 class Planned(Event):
+    """The audit gets one more look. All come before the first release."""
+
     strikes: int
     rate: float
+
+
+@dataclass(frozen=True)
+class Looked(Event):
+    """This look is in force from now on, for earlier releases too."""
+
+    look: int
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,52 @@
 import numpy as np
 
 from labelsure.arrays import Ints
+from labelsure.assurance.audit import Plan
 from labelsure.codes import EXPERT, OPEN, UNASKED, Purpose
+from labelsure.engine.batch import Batch
 from labelsure.engine.requests import pair_keys
 from labelsure.engine.state import State
 from labelsure.errors import InputError, PolicyError
-from labelsure.policies import Ask, Release
+from labelsure.policies import Ask, Looks, Release
 
 
-def owed(state: State) -> list[Ask]:
-    """What the expert must be asked: audits, and after the last strike all the rest."""
+def owed(state: State) -> Ask:
+    """The audits that the expert has yet to be asked."""
     void_from = state.standing.void_from
     audits = state.releases[state.audits if void_from is None else state.audits[state.audits < void_from]]
-    asks = [Ask.expert(audits[state.expert_labels[audits] == UNASKED], Purpose.AUDIT)]
-    if void_from is not None:
-        rest = state.expert_labels == UNASKED
-        rest[state.releases[:void_from]] = False
-        asks.append(Ask.expert(np.flatnonzero(rest)))
-    return asks
+    return Ask.expert(audits[state.expert_labels[audits] == UNASKED], Purpose.AUDIT)
+
+
+def rest(state: State) -> Ask:
+    """The tasks that only the expert can settle, unless there are more releases or a later look."""
+    left = state.expert_labels == UNASKED
+    left[state.releases[: state.standing.void_from]] = False
+    return Ask.expert(np.flatnonzero(left))
+
+
+def last_sheet(state: State, batch: Batch) -> list[Ask]:
+    """In place of this batch: all that is not settled, since any audit in it could be the last strike."""
+    wanted = batch.workers == EXPERT
+    own = [Ask.expert(batch.tasks[wanted & (batch.purposes == purpose)], purpose) for purpose in Purpose]
+    return [*own, Ask.expert(np.setdiff1d(np.flatnonzero(~state.settled), batch.tasks[wanted]))]
+
+
+def plan(state: State, looks: Looks) -> Plan:
+    """The policy chooses the looks, but never their rates."""
+    from labelsure.assurance.risk import are_in_order, plan_for  # SciPy is slow to import, and `status` never needs it
+
+    job, strikes, shares = state.job, tuple(map(int, looks.strikes)), np.array(looks.shares, float)
+    _require(min(strikes, default=0) >= 1, "chose fewer than one strike")
+    _require(are_in_order(strikes), "chose too many looks or strikes, or strikes that do not rise")
+    _require(
+        len(shares) == len(strikes) and (shares > 0).all() and np.isfinite(shares.sum()),
+        "gave a look no share of the risk",
+    )
+    return plan_for(strikes, tuple(shares.tolist()), job.allowed, job.target.risk, job.weights is not None)
+
+
+def check_look(state: State, look: int) -> None:
+    _require(state.plan is not None and look in state.plan.later, "chose a look that is past, or not in the plan")
 
 
 def check_release(state: State, release: Release) -> None:
@@ -29,7 +58,6 @@ def check_release(state: State, release: Release) -> None:
     _require(state.undecided[tasks].all() and _distinct(tasks), "released a task that was already decided")
     if (risks := release.risks) is not None:
         _require(len(risks) == len(tasks) and ((risks >= 0) & (risks <= 1)).all(), "gave risks that are not chances")
-    _require(release.strikes is None or release.strikes >= 1, "chose fewer than one strike")
 
 
 def check_asks(state: State, tasks: Ints, workers: Ints) -> None:

@@ -1,7 +1,7 @@
 """A campaign's state: the sum of its events. It checks nothing and decides nothing."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,6 +72,7 @@ class State:
         self.pool = Pool(job.tasks)
         self.requests = Requests()
         self.round = 0
+        self.sheets = 0  # rounds in which the expert was asked
         self.open = 0  # requests not yet answered
         self.spent = 0
         self.reserved = 0  # for the open requests
@@ -90,6 +91,7 @@ class State:
         self.plan: audit.Plan | None = None
         self.releases: Ints = np.empty(0, np.int32)  # tasks, in the order of release
         self.audits: Ints = np.empty(0, np.int64)  # positions in `releases`
+        self._first_looks: Ints = np.empty(0, np.int8)  # per release: the first look that audits it
         self.read_content = False  # whether any release went by the tasks' content
 
     def apply(self, event: events.Event) -> None:
@@ -110,6 +112,7 @@ class State:
                 self.requests.append(tasks, workers, OPEN, np.nan, prices, purposes, number)
                 self._note(tasks, workers, np.broadcast_to(OPEN, len(tasks)))
                 self.round = number
+                self.sheets += bool((workers == EXPERT).any())
                 self.open += len(tasks)
                 self.reserved += money.total(prices)
             case events.Answered(ids, labels, confidences, costs):
@@ -131,7 +134,10 @@ class State:
             case events.Withdrawn(ids):
                 self._close(ids, np.full(len(ids), WITHDRAWN))
             case events.Planned(strikes, rate):
-                self.plan = audit.Plan(strikes, rate)
+                self.plan = audit.Plan((*(self.plan.looks if self.plan else ()), audit.Look(strikes, rate)))
+            case events.Looked(look) if self.plan:
+                self.plan = replace(self.plan, current=look)
+                self.audits = np.flatnonzero(self._first_looks <= look)
             case events.Released(tasks, labels, risks, read_content):
                 self._release(tasks, labels)
                 self.risks[tasks] = np.nan if risks is None else risks
@@ -147,8 +153,10 @@ class State:
     def standing(self) -> audit.Standing:
         if self.plan is None:
             return audit.Standing(0, len(self.releases), None)
-        tasks = self.releases[self.audits]
-        return audit.standing(self.plan, len(self.releases), self.audits, self.frozen[tasks], self.expert_labels[tasks])
+        tasks, first_looks = self.releases[self.audits], self._first_looks[self.audits]
+        return self.plan.standing(
+            len(self.releases), self.audits, first_looks, self.frozen[tasks], self.expert_labels[tasks]
+        )
 
     @property
     def message(self) -> str | None:
@@ -157,8 +165,12 @@ class State:
 
     @property
     def struck_out(self) -> bool:
-        """Whether the last strike is made, so that only the expert may label the rest."""
+        """Whether the last strike is made, so that only the expert may label the rest, or check a later look."""
         return self.standing.void_from is not None
+
+    @property
+    def out_of_looks(self) -> bool:
+        return self.plan is not None and not self.plan.later and self.struck_out
 
     @property
     def has_work_for_workers(self) -> bool:
@@ -186,7 +198,8 @@ class State:
         settled = np.full(self.job.tasks, Settled.NOT_YET, np.int8)
         settled[self.releases[:final]] = Settled.RELEASED
         settled[self.expert_labels >= SKIPPED] = Settled.EXPERT
-        settled[self.releases[self.audits[self.audits < final]]] = Settled.AUDITED
+        audited = self.releases[self.audits[self.audits < final]]
+        settled[audited[self.expert_labels[audited] >= SKIPPED]] = Settled.AUDITED
         labels = np.where(settled == Settled.RELEASED, self.frozen, self.expert_labels)
         labels[settled == Settled.NOT_YET] = UNASKED
         return settled, labels
@@ -220,7 +233,7 @@ class State:
         self.frozen[tasks] = labels
         self.undecided[tasks] = False
         if self.plan is not None:
-            rate, weights = self.plan.rate, self.job.weights
-            chances = rate if weights is None else audit.audit_chances(rate, weights[tasks])
-            heads = audit.coins(self.secret, start, len(self.releases), chances)
-            self.audits = np.concatenate([self.audits, start + np.flatnonzero(heads)])
+            rows = np.ones(len(tasks), np.int8) if self.job.weights is None else self.job.weights[tasks]
+            first_looks = self.plan.first_looks(self.secret, start, rows)
+            self._first_looks = np.concatenate([self._first_looks, first_looks])
+            self.audits = np.concatenate([self.audits, start + np.flatnonzero(first_looks <= self.plan.current)])

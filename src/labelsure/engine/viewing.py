@@ -9,7 +9,7 @@ from labelsure.job import money
 from labelsure.policies.view import AnswerLog, View
 
 
-def view_of(state: State, wage_floor: int, budget_left: int | None) -> View:
+def view_of(state: State, wage_floor: int, budget_left: int | None, sheets_left: float = math.inf) -> View:
     job, pool = state.job, state.pool
     return View(
         tasks=job.tasks,
@@ -27,12 +27,14 @@ def view_of(state: State, wage_floor: int, budget_left: int | None) -> View:
         bidders=pool.bidders.copy(),
         wage_floor=money.to_float(wage_floor),
         expert_price=money.to_float(state.expert_price),
-        slow_expert=job.slow_expert,
+        slow_expert=job.slow_expert or sheets_left < math.inf,
+        sheets_left=sheets_left,
         budget_left=math.inf if budget_left is None else money.to_float(budget_left),
         answers=AnswerLog._make(map(read_only, state.requests.rows)),
         expert_labels=read_only(state.expert_labels),
         undecided=read_only(state.undecided),
         plan=state.plan,
-        strikes=state.standing.strikes,
-        released=len(state.releases),
+        standing=state.standing,
+        releases=read_only(state.releases),
+        frozen=read_only(state.frozen),
     )

@@ -3,10 +3,10 @@
 from pkgutil import resolve_name
 
 from labelsure.errors import InputError
-from labelsure.policies.base import Ask, Decision, Outlook, Policy, Release
+from labelsure.policies.base import Ask, Decision, Looks, Outlook, Policy, Release
 from labelsure.policies.view import View
 
-__all__ = ["POLICIES", "Ask", "Decision", "Outlook", "Policy", "Release", "View", "make_policy"]
+__all__ = ["POLICIES", "Ask", "Decision", "Looks", "Outlook", "Policy", "Release", "View", "make_policy"]
 
 # Named rather than imported, so that nobody waits for a policy that they do not use.
 POLICIES = {

@@ -25,12 +25,19 @@ class Ask(NamedTuple):
         return cls(tasks, np.full(len(tasks), EXPERT), purpose)
 
 
+class Looks(NamedTuple):
+    """The strikes of each look of the audit, rising, and how the promise's risk is shared among the looks."""
+
+    strikes: tuple[int, ...]
+    shares: tuple[float, ...] = (1.0,)
+
+
 class Release(NamedTuple):
     """Freeze these labels, in this order. `strikes` counts only with a campaign's first release."""
 
     tasks: Ints
     labels: Ints
-    strikes: int | None = None
+    strikes: int | Looks | None = None
     risks: Floats | None = None  # the chance that each label is wrong, for the estimates in the result
 
 
@@ -47,11 +54,13 @@ class Decision:
     """What to do next. A decision that does nothing leaves every undecided task to the expert.
 
     A `call` on the bidders is carried out first, and the rest only if it moved no price; else the policy decides again.
+    Once the strikes have run out, the expert gets all that is not settled, unless the decision takes a later `look`.
     """
 
     asks: Sequence[Ask] = ()
     release: Release | None = None
     call: Call | None = None
+    look: int | None = None  # a later look of the audit, to take now
     outlook: Outlook | None = None
     remark: str | None = None  # a sentence for the user; the latest is shown with the result
     warning: str | None = None  # one that is shown only until the next decision, or until the job is done

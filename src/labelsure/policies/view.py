@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from labelsure.arrays import Flags, Floats, Ints
-from labelsure.assurance.audit import Plan
+from labelsure.assurance.audit import Plan, Standing
 from labelsure.job.content import Content
 from labelsure.job.target import Target
 
@@ -72,7 +72,8 @@ class View:
     bidders: Flags  # those whose price a policy may lower
     wage_floor: float
     expert_price: float
-    slow_expert: bool
+    slow_expert: bool  # a person, or one whose sheets are capped
+    sheets_left: float  # rounds for the expert; on the last, an audited job gives them all that is not settled
     budget_left: float
 
     answers: AnswerLog
@@ -80,8 +81,17 @@ class View:
     undecided: Flags  # per task: neither released nor given to the expert
 
     plan: Plan | None  # None before the first release, and when there is no audit
-    strikes: int
-    released: int
+    standing: Standing
+    releases: Ints  # tasks, in the order of release
+    frozen: Ints  # per task: the label that it was released with, or UNASKED
+
+    @property
+    def strikes(self) -> int:
+        return self.standing.strikes
+
+    @property
+    def released(self) -> int:
+        return len(self.releases)
 
     @property
     def workers(self) -> int:

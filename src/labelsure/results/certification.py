@@ -4,8 +4,8 @@ import hashlib
 
 import numpy as np
 
-from labelsure.assurance import audit
-from labelsure.assurance.certificate import Audit, Certificate, Expert, fingerprint
+from labelsure.assurance.audit import Look, Plan
+from labelsure.assurance.certificate import FORMATS, Audit, Certificate, Expert, fingerprint
 from labelsure.codes import EXPERT, SKIPPED, Purpose
 from labelsure.engine import Outcome
 from labelsure.errors import InputError
@@ -22,8 +22,10 @@ def certify(outcome: Outcome, job_spec: JobSpec, expert: dict[str, object]) -> C
     row_tasks = ids.per_row(np.arange(len(tasks))).tolist()
     duplicates = {row: tasks[task] for row, task in zip(rows, row_tasks, strict=True) if row != tasks[task]}
     delivered = map(labels.__getitem__, ids.per_row(outcome.labels.clip(SKIPPED)).tolist())
+    proof = _audit(outcome, tasks, job_spec.labels) if outcome.assured else None
+    version = 3 if proof and proof.earlier_looks else 2 if duplicates else 1  # the oldest that can hold it
     certificate = Certificate(
-        format="labelsure certificate 2" if duplicates else "labelsure certificate 1",
+        format=FORMATS[version - 1],
         assured=outcome.assured,
         promise=job_spec.target.promise(len(rows)) if outcome.assured else f"Not assured. {outcome.reason}",
         tasks=len(rows),
@@ -34,7 +36,7 @@ def certify(outcome: Outcome, job_spec: JobSpec, expert: dict[str, object]) -> C
         expert=Expert.model_validate(expert | {"held_labels": held}),
         labels_sha256=fingerprint(dict(zip(rows, delivered, strict=True))),
         secret_sha256=hashlib.sha256(outcome.audit.secret).hexdigest(),
-        audit=_audit(outcome, tasks, job_spec.labels) if outcome.assured else None,
+        audit=proof,
         duplicates=duplicates or None,
     )
     certificate.sha256 = certificate.digest()
@@ -42,7 +44,7 @@ def certify(outcome: Outcome, job_spec: JobSpec, expert: dict[str, object]) -> C
 
 
 def _audit(outcome: Outcome, tasks: list[str], labels: list[str]) -> Audit:
-    record, plan, answers = outcome.audit, outcome.plan or audit.Plan(0, 0), outcome.answers
+    record, plan, answers = outcome.audit, outcome.plan or Plan((Look(0, 0),)), outcome.answers
     releases = zip(record.tasks.tolist(), record.labels.tolist(), strict=True)
     verdicts = zip(
         *(column[answers.worker == EXPERT].tolist() for column in (answers.task, answers.label)), strict=True
@@ -51,6 +53,7 @@ def _audit(outcome: Outcome, tasks: list[str], labels: list[str]) -> Audit:
         secret=record.secret.hex(),
         max_strikes=plan.strikes,
         rate=plan.rate,
+        earlier_looks=[(strikes, rate) for strikes, rate in plan.looks[: plan.current]],
         releases=[(tasks[task], labels[label]) for task, label in releases],
         audited=record.audits.tolist(),
         struck=np.flatnonzero(outcome.struck[record.tasks]).tolist(),

@@ -112,9 +112,9 @@ def verdict(state: CampaignState, config: Config) -> Verdict | None:
 
 
 def _forecast(state: CampaignState) -> tuple[float, float] | None:
-    """The policy's latest, unless events have overtaken it. After the last strike the policy is not asked again."""
+    """The policy's latest, unless events have overtaken it. After the last look the policy is not asked again."""
     forecast = state.forecast
-    if state.struck_out:
+    if state.out_of_looks:
         left = int((~state.settled).sum())
         return (bill := money.to_float(state.spent + left * state.expert_price)), bill
     if forecast is None or state.spent > forecast.high:

@@ -95,5 +95,6 @@ class Storage(ABC):
 
     def _set_limits(self, state: CampaignState, engine: Engine) -> None:
         engine.budget, engine.auction.wage_floor = state.controls.budget, self.config.wage_floor
+        engine.max_sheets = self.config.max_sheets
         if state.job.content is not self.content:
             state.job = replace(state.job, content=self.content)

@@ -14,7 +14,7 @@ from labelsure.codes import EXPERT, Purpose
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.cost_curve import Projection
 from labelsure.policies.adaptive.planner import Planner
-from labelsure.policies.adaptive.schedule import Schedule, pilot_size
+from labelsure.policies.adaptive.schedule import Schedule, capped_batch, pilot_size
 from labelsure.policies.base import Outlook
 
 if TYPE_CHECKING:
@@ -87,6 +87,7 @@ class ActiveLearning:
         if not schedule.may_ask_expert or schedule.last_round or self._room < 1:
             return 0
         least = settings.least_batch * pilot_size(view, settings) * (settings.slow_batch if slow else 1)
+        least = max(least, capped_batch(view, settings))
         early = min(settings.early_growth * self._labels, settings.early_batch * self._left)
         size = max(least, view.labels / 2, settings.batch_growth[slow] * self._labels, early, slow * self._missing)
         if self._missing < 1:

@@ -13,7 +13,7 @@ from labelsure.arrays import Floats, Ints
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.lookahead import LEFT
 from labelsure.policies.adaptive.planner import Planner
-from labelsure.policies.base import Outlook
+from labelsure.policies.base import Looks, Outlook
 
 # Grids for the numerical work.
 _SLOPES = np.append(0, 0.05 * 1.12 ** np.arange(72))  # in expert's labels
@@ -51,7 +51,7 @@ class CostCurve:
             examples = examples[order[picks]]
         prices = settings.curve_first_price * settings.curve_price_growth ** np.arange(settings.curve_points)
         routes = planner.routes(examples, sizes, view.expert_price * prices, audit)
-        counts = sizes * len(tasks) / sizes.sum()
+        counts = sizes * len(tasks) / max(1, sizes.sum())
         cost, errors, left, surcharges = np.tensordot(counts, routes.expected, 1)
         released = counts * routes.exposure @ (1 - routes.expected[:, LEFT])
         work = cost - surcharges - view.expert_price * (prices * errors + left + audit.rate * released)
@@ -64,7 +64,7 @@ class CostCurve:
     def projection(self, audit: AuditRates) -> Projection:
         """If only a lucky audit can keep the bill within the budget, errors are priced as if it will be that lucky."""
         settings = self._settings
-        slopes, costs, left = self._finish(audit, _capacities(audit, settings.risk_uncertainty))
+        slopes, costs, left = self.finish(audit, _capacities(audit, settings.risk_uncertainty))
         price, within = slopes.mean() * settings.price_markup, costs <= self._view.budget_left
         if within.any() and not within.all():
             price = min(price, slopes[within.argmax()])
@@ -75,8 +75,10 @@ class CostCurve:
         """Few strikes for an easy job, many for a hard one. The pilot is small, so stay near the usual number."""
         view, settings = self._view, self._settings
         usual = AuditRates(view)
-        choices = [AuditRates(view, int(each)) for each in np.unique(np.ceil(usual.strikes_left * _STRIKE_FACTORS))]
-        costs = np.array([self._finish(each, _capacities(each, settings.risk_uncertainty))[1] for each in choices])
+        choices = [
+            AuditRates(view, Looks((int(each),))) for each in np.unique(np.ceil(usual.strikes_left * _STRIKE_FACTORS))
+        ]
+        costs = np.array([self.finish(each, _capacities(each, settings.risk_uncertainty))[1] for each in choices])
         if self._labels is not None:  # what is left to the expert also improves the text model, so less is needed
             gain = settings.learning_gain * view.allowed / (self._labels + self.projection(usual).left + 1)
             audits = np.array([[each.rate] for each in choices]) * view.expert_price * self._released.max()
@@ -94,23 +96,29 @@ class CostCurve:
         weight = max(0, 1 - self._chance_of_finishing(chosen) / chances.max())
         return self._between(chosen, choices[chances.argmax()], weight)
 
+    def mean_costs(self, audit: AuditRates, scales: Floats) -> Floats:
+        """The expected cost of finishing, if the model's risks are too low by each of these factors."""
+        capacities = np.outer(1 / scales, _capacities(audit, 0))
+        return np.asarray(self.finish(audit, capacities.ravel())[1].reshape(capacities.shape).mean(1))
+
     def outlook(self, audit: AuditRates) -> Outlook:
         settings = self._settings
         capacities = _capacities(audit, self._forecast_uncertainty, np.array(settings.forecast_quantiles))
-        _, costs, (left, _) = self._finish(audit, capacities)
+        _, costs, (left, _) = self.finish(audit, capacities)
         low, high = costs[::-1] * settings.forecast_margins
         order = np.argsort(self._left)
         audits = audit.rate * np.interp(left, self._left[order], self._released[order])
         return Outlook(low, min(high, self._view.expert_price * self._left[0] + self._work.max()), int(left + audits))
 
     def _between(self, start: AuditRates, end: AuditRates, weight: float) -> AuditRates:
-        return AuditRates(self._view, max(1, round(end.strikes_left**weight * start.strikes_left ** (1 - weight))))
+        strikes = max(1, round(end.strikes_left**weight * start.strikes_left ** (1 - weight)))
+        return AuditRates(self._view, Looks((strikes,)))
 
     def _chance_of_finishing(self, audit: AuditRates) -> float:
-        costs = self._finish(audit, _capacities(audit, self._forecast_uncertainty))[1]
+        costs = self.finish(audit, _capacities(audit, self._forecast_uncertainty))[1]
         return float(expit((self._view.budget_left / costs - 1) / self._settings.cost_uncertainty).mean())
 
-    def _finish(self, audit: AuditRates, capacities: Floats) -> Floats:
+    def finish(self, audit: AuditRates, capacities: Floats) -> Floats:
         """Three rows: the curve's slope, the cost and the tasks left to the expert, at each capacity."""
         costs = self._work + self._view.expert_price * (self._left + audit.rate * self._released)
         slopes = self._view.expert_price * _SLOPES

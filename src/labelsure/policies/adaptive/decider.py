@@ -12,6 +12,7 @@ from labelsure.policies.adaptive.cost_curve import CostCurve
 from labelsure.policies.adaptive.exploration import explore
 from labelsure.policies.adaptive.knowledge import Knowledge
 from labelsure.policies.adaptive.lookahead import LEAVE
+from labelsure.policies.adaptive.looks import LookCosts, choose_looks
 from labelsure.policies.adaptive.planner import Planner, Routes
 from labelsure.policies.adaptive.recall import RecallGuard
 from labelsure.policies.adaptive.schedule import Schedule, pilot_size
@@ -29,7 +30,10 @@ class Decider:
         if not planner.model.index.folded:  # else a slot stands for many labels, and the guard only stops releases
             planner.surcharges = self._guard.surcharges(planner.error_price)
         self._curve = CostCurve(planner, self.undecided, audit, rng)
-        self.audit = audit if view.plan else self._curve.choose_strikes()
+        if view.plan is None:
+            audit = AuditRates(view, choose_looks(planner, self._curve, self._guard.class_sizes))
+        self._in_force, self.look_costs = audit, LookCosts(planner, self._curve, audit, rng.spawn(1)[0])
+        self.audit = self.look_costs.likeliest()
         self.projection = self._curve.projection(self.audit)
         self.outlook = self._curve.outlook(self.audit)
         self._learning = knowledge.text and ActiveLearning(planner, knowledge.text, self.projection, self.audit)
@@ -91,11 +95,14 @@ class Decider:
         admitted = self._guard.admits(tasks[ready], releases, schedule.last_round)
         safe = np.flatnonzero(admitted)
         if not chosen.release_all:
-            safe = safe[: 1 + np.searchsorted(routes.weighted_risk[groups[ready[safe]]].cumsum(), step)]
+            count = 1 + int(np.searchsorted(routes.weighted_risk[groups[ready[safe]]].cumsum(), step))
+            full = int(schedule.least_sheet / self._in_force.rate)
+            safe = safe[: max(count, full)] if len(safe) > max(count, full) + full else safe
         safe = safe[: schedule.release_limit]
 
         busy = len(later) or len(bought) or (learning and len(early)) or len(safe) < admitted.sum()
-        if not busy and not schedule.last_round and (chosen.release.all() or not admitted.all()):
+        may_check = schedule.may_ask_expert and not schedule.last_round
+        if not busy and may_check and (chosen.release.all() or not admitted.all()):
             held_back = ~routes.unanswered[groups] | bool(learning)
             held_back[ready[safe]] = held_back[early] = False
             asks.append(Ask.expert(self._recheck(tasks[held_back], schedule)))
@@ -105,8 +112,11 @@ class Decider:
             safe = np.delete(safe, spot)
         if not any(len(ask.tasks) for ask in asks) and (len(later) or not len(safe)):
             return None
+        # A look that is put off would need a round trip of its own.
+        overdue = schedule.last_round and len(safe) and audit.plan != self._in_force.plan
+        look = audit.plan.current if overdue else None
         risks = releases.risks[safe] if planner.text else None
-        return Decision(asks, Release(tasks[ready[safe]], releases.labels[safe], audit.plan.strikes, risks))
+        return Decision(asks, Release(tasks[ready[safe]], releases.labels[safe], audit.looks, risks), look=look)
 
     def _recheck(self, held_back: Ints, schedule: Schedule) -> Ints:
         """These have a label that cannot be released. The expert's labels on some may show that the rest can."""
@@ -125,7 +135,7 @@ class Decider:
         size = pilot_size(view, settings) * (settings.slow_batch if view.slow_expert else 1)
         free *= not self.over_budget  # else the expert may never get them
         count = np.clip(free, 0, settings.max_free_disputes * size) + settings.paid_disputes * size
-        disputed = np.flatnonzero(risks)
+        disputed = np.flatnonzero(risks > settings.dispute_above * view.target.max_error)
         return disputed[np.argsort(-risks[disputed])[: int(count + self._rng.random())]]
 
 

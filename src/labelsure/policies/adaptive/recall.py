@@ -59,6 +59,7 @@ class RecallGuard:
         counts = SafeTasks(self._scale * np.count_nonzero(safe & ~pending), errors.safe_checks, errors.safe_misses)
         trust = np.where(safe, 1, errors.precisions[strata])
         seen = confirmed + np.bincount(strata % view.labels, rows * trust, view.labels)  # some labels are never right
+        self.class_sizes = seen * view.tasks / max(1, len(sample))
         whole = view.tasks / max(1, len(sample)) * (not model.index.folded)  # or else there are too many
         self._spot_checks = SpotChecks(view, settings, audit, counts, whole * found, whole * seen)
 

@@ -23,6 +23,7 @@ class Schedule:
     slow_rounds: bool = False  # every round is a round trip, so nothing that could be done now should wait
     slow_releases: bool = False  # only releases need a round trip, so they wait while there is much to buy
     trips_left: float = math.inf  # round trips to people
+    least_sheet: int = 0  # the fewest audits that are worth a round trip of their own
     release_limit: int | None = None  # so that audits can show a missed class before all of it is released
 
     @property
@@ -36,7 +37,10 @@ class Schedule:
             trips = _round_trips(view)
             opened = min(view.tasks, int(first * (view.tasks / first) ** min(1, trips / settings.slow_waves) + 0.5))
             step, left = _step_for_people(trips, settings)
-            return cls(opened, trips > 1, True, step, growth**settings.slow_batch, slow_rounds=True, trips_left=left)
+            due = view.sheets_left > min(settings.release_trips, left)
+            return cls(
+                opened, trips > 1 and due, due, step, growth**settings.slow_batch, slow_rounds=True, trips_left=left
+            )
 
         # The power is capped only so that it cannot overflow.
         before, opened = (int(min(view.tasks, first * settings.wave_growth ** min(view.round - i, 99))) for i in (2, 1))
@@ -45,13 +49,20 @@ class Schedule:
         if not view.slow_expert:
             limit = int(max(settings.release_limit * view.tasks, (settings.wave_growth - 1) * view.released)) + 1
             return cls(opened, ready, True, settings.release_step, growth, release_limit=limit)
-        step, left = _step_for_people(_round_trips(view), settings)
+        step, left = _step_for_people(_round_trips(view), settings, view.sheets_left)
+        least = settings.slow_batch * pilot_size(view, settings)
         due = opened == view.tasks or any(before < share * view.tasks <= opened for share in settings.expert_rounds)
-        return cls(opened, ready and due, due, step, growth, slow_releases=True, trips_left=left)
+        due &= opened == view.tasks or view.sheets_left > settings.release_trips
+        return cls(opened, ready and due, due, step, growth, slow_releases=True, trips_left=left, least_sheet=least)
 
 
 def pilot_size(view: View, settings: RouterSettings) -> int:
     return max(1, int(settings.pilot_scale * view.tasks**0.5))
+
+
+def capped_batch(view: View, settings: RouterSettings) -> int:
+    """The fewest labels for the text model on the next sheet. The last two sheets are for the audit and the rest."""
+    return int(settings.capped_batch * np.count_nonzero(view.undecided) / max(1, view.sheets_left - 2) ** 2)
 
 
 def _round_trips(view: View) -> int:
@@ -62,7 +73,7 @@ def _round_trips(view: View) -> int:
     return int(np.count_nonzero(np.bincount(answers.round[slow], np.where(withdrawn[slow], -3, 1)) > 0))
 
 
-def _step_for_people(trips: int, settings: RouterSettings) -> tuple[float, int]:
+def _step_for_people(trips: int, settings: RouterSettings, sheets_left: float = math.inf) -> tuple[float, float]:
     """The release step, which grows as the round trips run out, and how many are left."""
-    left = settings.round_trips - trips
+    left = min(settings.round_trips - trips, sheets_left - 1)
     return max(settings.release_step, 1 / max(1, left)), left

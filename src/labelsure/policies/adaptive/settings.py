@@ -50,6 +50,17 @@ class RouterSettings(TextSettings):
     forecast_margins: Positives = (0.8, 1.15)  # factors on the low and the high bill
     forecast_weight: Positive = 3.0  # on the model's risks being right, in errors seen
 
+    # The audit's looks.
+    scale_weight: Positive = 1.5  # on the model's risks being right, in errors seen
+    reserve_looks: Positives = (2.0, 4.0)  # after one large look, these multiples of its strikes
+    reserve_risk: Share = 0.05  # for each of them, as a share of the large look's
+    sampling_handicap: Positive = 1.0  # a sampling test is chosen if it is cheaper even with this factor on its cost
+    sampling_class: Share = 0.5  # and if every class may miss at least this share of the job's allowed errors
+    look_growth: Growth = 1.5  # in a sampling test, from the strikes of each look to the next
+    last_look: Share = 0.5  # its strikes, as a share of the allowed errors
+    early_looks: Positive = 0.25  # each look's share of the risk falls with its strikes, to this power
+    sheet_cost: Positive = 1.0  # what a round trip to the expert is worth, over the square root of the number of tasks
+
     # The look-ahead.
     shortlist: Count = 12  # how many it considers of the workers who can take every task
     shortlist_prices: Positives = (0.03, 0.3, 3.0)  # they are ranked at each of these error prices
@@ -72,6 +83,7 @@ class RouterSettings(TextSettings):
 
     # Asking the expert early, to learn.
     disputes_until: Share = 0.8  # of the tasks are open
+    dispute_above: Positive = 2.0  # times `max_error`: a task with less risk may well be released in the end
     free_disputes: Share = 0.6  # the share that is sent early, of the tasks that the expert would get in the end
     max_free_disputes: Positive = 0.7  # in one round, in pilots
     paid_disputes: Positive = 0.05  # sent in addition, in pilots
@@ -136,6 +148,7 @@ class RouterSettings(TextSettings):
     early_growth: Positive = 0.5  # far from the end, small batches gain little, so they may grow to this share
     early_batch: Share = 0.035  # but only to this share of the tasks that the expert would get
     batch_share: Shares = (0.3, 0.6)  # any batch is at most this share of those tasks: with machines, and with people
+    capped_batch: Share = 0.15  # of the tasks, if a cap on the sheets leaves room for only one batch
     drawn_share: Share = 0.08  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
     learned_below: Positive = 0.35  # all may be released once the expert would get only this share of the labels more
     early_risk: Positive = 0.8  # before that, only tasks with less than this share of the mean risk that is allowed

@@ -29,6 +29,7 @@ TAGS: dict[str, type[Record]] = {
     "Charged": engine.Charged,
     "Withdrawn": engine.Withdrawn,
     "Planned": engine.Planned,
+    "Looked": engine.Looked,
     "Released": engine.Released,
     "Forecast": engine.Forecast,
     "Remarked": engine.Remarked,
