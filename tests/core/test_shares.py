@@ -93,6 +93,19 @@ def test_they_hold_when_the_audit_ends_on_bad_luck_or_on_good(stops):
     assert_covered(hits)
 
 
+@pytest.mark.parametrize("wrong", [0.01, 0.04, 0.08])
+def test_they_hold_when_the_router_takes_later_looks(wrong):
+    hits, looks = [], set()
+    for seed in range(40):
+        job = Job(3000, seed=seed)
+        seen = job.truth * (job.rng.random(3000) > 2 * wrong)
+        result = job.label([], answers=[(task, "vendor", label) for task, label in enumerate(seen.tolist())])
+        hits.append(covers(result, job.truth, delivered(result)))
+        looks.add(result.outcome.plan.current)
+    assert len(looks) > 1
+    assert_covered(hits)
+
+
 def test_they_count_identical_rows_and_leave_skips_out_of_every_class():
     hits, errors = [], []
     for seed in range(150):
@@ -107,6 +120,13 @@ def test_they_count_identical_rows_and_leave_skips_out_of_every_class():
         errors.append([result.shares[label].value - np.mean(truth[rows] == label) for label in (0, 1)])
     assert_covered(hits)
     assert np.abs(np.mean(errors, 0)).max() < 0.006
+
+
+def test_an_interval_that_ends_above_the_promise_is_explained():
+    job = Job(2000)
+    loose, tight = (job.label([], policy=Releasing(job.truth, strikes, 2000)) for strikes in (1, 20))
+    assert tight.error_rate.high < 0.05 < loose.error_rate.high
+    assert ("separate, tighter" in str(loose), "separate, tighter" in str(tight)) == (True, False)
 
 
 def test_they_are_exact_if_the_expert_saw_every_task_and_absent_without_a_promise():

@@ -236,6 +236,8 @@ class Result:
             f"{expert:,} labelled by the expert."
         )
         error, poor = error_sentence(self.error_rate), poor_classes(self._labels, self.outcome.classes)
+        if self.error_rate and self.error_rate.high > job.target.max_error:
+            error = f"{error} The promise is a separate, tighter bound."
         return "\n".join(filter(None, [self.promise, cost, error, self.by_text.sentence, poor, self.remark]))
 
     def __repr__(self) -> str:
