@@ -125,7 +125,7 @@ def test_forged_looks_fail(change, fault):
         check(result, forged)
 
 
-@pytest.mark.parametrize("cap", [1, 2, 3, 5])
+@pytest.mark.parametrize("cap", [2, 3, 5])
 @pytest.mark.parametrize("kind", ["held", "machines", "people", "text", "another policy"])
 def test_the_cap_on_sheets_is_kept(kind, cap):
     job = TextJob(2000) if kind == "text" else Job(2000)

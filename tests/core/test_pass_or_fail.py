@@ -69,6 +69,16 @@ def test_a_clear_case_takes_few_rows_and_no_other_label_changes(wrong, most_rows
     assert np.mean(bought) <= most_rows
 
 
+@pytest.mark.parametrize("cap", [1, 2])
+@pytest.mark.parametrize(("wrong", "verdicts"), [(20, {True}), (100, {None, True, False}), (300, {False})])
+def test_a_cap_on_sheets_is_kept_and_leaves_only_a_close_case_open(cap, wrong, verdicts):
+    for seed in range(5):
+        result = judged(Job(2000, seed=seed), wrong, max_sheets=cap)
+        assert result.outcome.audit.round <= cap
+        assert result.verdict.passed in verdicts
+        assert result.cost == result.verdict.checked
+
+
 def test_a_budget_leaves_an_interval_and_the_job_goes_on_when_it_is_raised():
     job = Job(2000)
     campaign = job.campaign([], answers=held(job, 100), policy="pass-or-fail", budget=200)

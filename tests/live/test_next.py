@@ -44,6 +44,11 @@ def test_the_suggested_commands_lead_to_labels_that_verify(tmp_path):
     assert (job("next").code, labels.read_bytes()) == (0, before)
 
 
+def test_the_cap_on_sheets_is_kept_from_one_command_to_the_next(tmp_path):
+    ran, sizes = follow(delivered(tmp_path, accuracy=0.85, max_sheets=2))
+    assert (ran.code, len(sizes)) == (0, 2)
+
+
 def test_a_sheet_that_is_bad_or_half_filled_is_kept_and_asked_for_again(tmp_path):
     job = delivered(tmp_path)
     sheet = Path(suggested(job("next"))[-1])
@@ -101,7 +106,7 @@ def test_the_result_is_not_written_over_the_tasks(tmp_path):
     assert "settled" not in read_rows(tasks)[0]
 
 
-@pytest.mark.parametrize("cap", [0, 2.5, True, "few"])
-def test_a_cap_on_sheets_is_a_whole_number(tmp_path, cap):
+@pytest.mark.parametrize("cap", [0, 1, 2.5, True, "few"])
+def test_a_cap_on_sheets_is_a_whole_number_that_leaves_room_for_an_audit(tmp_path, cap):
     ran = Job(tmp_path, max_sheets=cap)("next")
     assert (ran.code, "max_sheets" in ran.text) == (2, True)

@@ -1,5 +1,7 @@
 """Finding out whether held labels are within the target, from a random sample that grows until it can tell."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from labelsure.arrays import Ints
@@ -9,6 +11,8 @@ from labelsure.errors import InputError
 from labelsure.job.verdict import PASS_OR_FAIL, Verdict
 from labelsure.policies.base import Ask, Decision, Policy, Release
 from labelsure.policies.view import View
+
+_MOST_STAGES = 4  # on one sheet, since a small sample can make a clear case look close
 
 
 class PassOrFail(Policy):
@@ -31,8 +35,9 @@ class PassOrFail(Policy):
         if (sample.held < 0).any():  # the job began under another policy
             self.check(view)
         verdict = sample.verdict()
-        if verdict is None or verdict.passed is None:
-            return Decision([Ask.expert(sample.unasked(sample.ahead[0]), Purpose.AUDIT)])
+        if verdict is None or (verdict.passed is None and view.sheets_left > 0):
+            stage = sample.ahead[0] if view.sheets_left > 1 else sample.ample(verdict)
+            return Decision([Ask.expert(sample.unasked(stage), Purpose.AUDIT)])
         tasks = np.flatnonzero(view.undecided)
         return Decision(release=Release(tasks, sample.held[tasks]))
 
@@ -58,6 +63,14 @@ class Sample:
         verdicts = list(map(self._verdict_at, reversed(self.behind))) if (self.held >= 0).all() else []
         return min(verdicts, key=lambda verdict: verdict.passed is None, default=None)
 
+    def ample(self, so_far: Verdict | None) -> Stage:
+        """For the last sheet: one past the first stage that would settle it, if the share of wrong labels stays."""
+        within_reach = self.ahead[:_MOST_STAGES]
+        for stage, following in pairwise(within_reach):
+            if so_far and self._verdict_for(stage, round(so_far.error_rate.value * stage.size)).passed is not None:
+                return following
+        return within_reach[-1]
+
     def unasked(self, stage: Stage) -> Ints:
         """In the order of the sample, so that what a budget cuts off comes last."""
         tasks = self._order[: stage.size]
@@ -65,8 +78,11 @@ class Sample:
         return np.asarray(tasks[self._view.undecided[tasks]])
 
     def _verdict_at(self, stage: Stage) -> Verdict:
-        tasks, rows = self._order[: stage.size], len(self._order)
-        wrong = int(np.count_nonzero(self.held[tasks] != self._view.expert_labels[tasks]))
+        tasks = self._order[: stage.size]
+        return self._verdict_for(stage, int(np.count_nonzero(self.held[tasks] != self._view.expert_labels[tasks])))
+
+    def _verdict_for(self, stage: Stage, wrong: int) -> Verdict:
+        rows = len(self._order)
         return Verdict.of(self._view.target, rows, stage.size, wrong, *stage.bounds(rows, wrong))
 
 

@@ -97,6 +97,11 @@ class Config(Section):
         )
         if repeated := {name for name, uses in names.items() if uses > 1}:
             raise InputError(f"the name {min(repeated)!r} is used twice. Give everyone a name of their own")
+        if self.max_sheets == 1 and self.policy != PASS_OR_FAIL:
+            raise InputError(
+                "with max_sheets = 1 the expert must label every task, since no sheet could follow a failed audit. "
+                "Allow 2 or more; a job that goes well may still take one"
+            )
         if self.expert.identity == "bidder":
             raise InputError("the expert cannot bid. Give them a price")
         if self.ceiling is not None and self.ceiling < self.wage_floor:
