@@ -68,7 +68,8 @@ def test_a_workbook_is_followed_by_a_workbook(tmp_path):
     for _, question, label in book.active.iter_rows(min_row=2):
         label.value = truth(int(question.value.split()[-1]))
     book.save(first)
-    second = Path(suggested(job("next", first, "--yes"))[-1])
+    job("ingest", first)
+    second = Path(suggested(job("next", "--yes"))[-1])
     assert (second.suffix, second.exists(), second == first) == (".xlsx", True, False)
 
 

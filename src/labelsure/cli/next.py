@@ -25,11 +25,10 @@ def next_(
     with needs_extra("live"):
         from labelsure.live.campaign import LiveCampaign
 
-    files = files or []
+    xlsx = xlsx or any(folder.glob("batches/*.xlsx"))
     with LiveCampaign.start(folder) as campaign:
-        record(campaign, files, by)
+        record(campaign, files or [], by)
         status = drive(campaign, yes=yes)
-        xlsx = xlsx or any(file.suffix.lower() == ".xlsx" for file in files)
         if status.phase == "done" and status.verdict:
             print(campaign.result())
         elif status.phase == "done":
