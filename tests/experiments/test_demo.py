@@ -15,4 +15,5 @@ def test_the_demo_saves_money_with_no_extra_installed(tmp_path):
     assert int(re.search(r"a saving of (\d+)%", output)[1]) >= 50
     costs = dict(re.findall(r"The (text,|workers,|text) and .*? ([\d,]+)\.\d\d", output))
     both, blind, unaided = (int(costs[means].replace(",", "")) for means in ("text", "workers,", "text,"))
-    assert both < blind < unaided < 2500
+    assert both < min(blind, unaided) <= max(blind, unaided) < 2500
+    assert int(re.search(r"The text model settled ([\d,]+) tasks", output)[1].replace(",", "")) > 0

@@ -48,7 +48,7 @@ def run_demo() -> Demo:
 
     workers = [worker(name, *traits) for name, traits in _POOL.items()]
     expert = _worker("expert", EXPERT_PRICE, truth)
-    texts = simulated_tickets(apparent.tolist(), _SEED)
+    texts = simulated_tickets(truth.tolist(), _SEED)
     run = partial(label, range(TASKS), labels=LABELS, expert=expert, max_error=MAX_ERROR, seed=_SEED)
     result = run(workers=workers, texts=texts)
     others = {"The text, and no workers": run(texts=texts).cost, "The workers, and no text": run(workers=workers).cost}

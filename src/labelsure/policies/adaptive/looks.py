@@ -29,9 +29,11 @@ def choose_looks(planner: Planner, curve: CostCurve, class_sizes: Floats) -> Loo
     view, settings = planner.view, planner.settings
     chosen = curve.choose_strikes()
     large = _large_look(chosen.plan.strikes, settings)
-    test = sampling_test(view, settings, class_sizes)
-    if test is None:
-        return large
+    # With only a text model, the final error rate cannot be foreseen. The test adapts to it, in many small rounds.
+    learning = planner.text is not None and not view.available.any() and not view.slow_expert
+    test = sampling_test(view, settings, class_sizes, learning=learning)
+    if test is None or learning:
+        return test or large
     checked = planner.predictor.judged(planner.model.index.checked)[-settings.recall_checked :]
     labels, risks, _ = planner.predictor.predict(checked, before_expert=True)
     safe = risks < settings.optimism_risk
@@ -48,15 +50,18 @@ def choose_looks(planner: Planner, curve: CostCurve, class_sizes: Floats) -> Loo
     return test if cost(test) * settings.sampling_handicap < cost(large) else large
 
 
-def sampling_test(view: View, settings: RouterSettings, class_sizes: Floats | Ints) -> Looks | None:
+def sampling_test(
+    view: View, settings: RouterSettings, class_sizes: Floats | Ints, *, learning: bool = False
+) -> Looks | None:
     """None if no sheet is left for a second look, or if a class is so small that it could be lost unseen."""
     floor = view.target.class_floor
     if view.sheets_left < 3 or class_sizes.min() * (1 - floor) / floor < settings.sampling_class * view.allowed:
         return None
-    most = min(MOST_STRIKES, settings.last_look * view.allowed / (1 if view.weights is None else view.weights.mean()))
-    if most < settings.look_growth:
+    growth, last = settings.learning_looks if learning else (settings.look_growth, settings.last_look)
+    most = min(MOST_STRIKES, last * view.allowed / (1 if view.weights is None else view.weights.mean()))
+    if most < growth:
         return None
-    count = min(MOST_LOOKS, 1 + round(np.log(most) / np.log(settings.look_growth)))
+    count = min(MOST_LOOKS, 1 + round(np.log(most) / np.log(growth)))
     strikes = np.unique(np.geomspace(1, most, count).round()).astype(int).tolist()
     return Looks(tuple(strikes), tuple(each**-settings.early_looks for each in strikes))
 

@@ -154,6 +154,7 @@ class RouterSettings(TextSettings):
     early_risk: Positive = 0.8  # before that, only tasks with less than this share of the mean risk that is allowed
     release_trips: Count = 4  # with people, this many of the round trips are kept for releases
     learning_gain: Positive = 1.5  # in choosing the strikes: how much more a label saves for also teaching the model
+    learning_looks: Positives = (2.0, 0.2)  # in place of `look_growth` and `last_look`; more labels replace large looks
     learning_hope: Share = 0.3  # for the low forecast: labels to come, over the geometric mean of those had and wanted
     text_curve_groups: Count = 300  # in place of `curve_groups`, since hardly two tasks have the same risk
 
