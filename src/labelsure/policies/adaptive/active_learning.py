@@ -91,6 +91,8 @@ class ActiveLearning:
         early = min(settings.early_growth * self._labels, settings.early_batch * self._left)
         size = max(least, view.labels / 2, settings.batch_growth[slow] * self._labels, early, slow * self._missing)
         if self._missing < 1:
+            if self._text.informative and view.available.any() and not slow:
+                size *= settings.batch_with_workers  # the audit may yet show that their answers are enough
             share = settings.batch_share[slow] if self._text.informative else 1
             size = min(size, max(least / 2, share * self._left), left)
         return math.ceil(min(size, self._room))

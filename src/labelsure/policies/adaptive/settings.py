@@ -149,6 +149,7 @@ class RouterSettings(TextSettings):
     early_batch: Share = 0.035  # but only to this share of the tasks that the expert would get
     batch_share: Shares = (0.3, 0.6)  # any batch is at most this share of those tasks: with machines, and with people
     capped_batch: Share = 0.15  # of the tasks, if a cap on the sheets leaves room for only one batch
+    batch_with_workers: Share = 0.45  # the factor on a batch, when there are workers too
     drawn_share: Share = 0.08  # of a batch is drawn by risk, which tests the risks; the rest are the least certain
     learned_below: Positive = 0.35  # all may be released once the expert would get only this share of the labels more
     early_risk: Positive = 0.8  # before that, only tasks with less than this share of the mean risk that is allowed
