@@ -36,7 +36,7 @@ def test_a_worker_far_better_than_the_target_needs_few_of_the_experts_labels(acc
     assert np.mean([sheets(job.label(job.workers(accuracy, price=0.002))).sum() for job in jobs]) < most
 
 
-@pytest.mark.parametrize(("wrong", "rows", "trips"), [(0, 120, 1), (50, 250, 2), (175, 900, 4), (400, 2900, 4)])
+@pytest.mark.parametrize(("wrong", "rows", "trips"), [(0, 120, 1), (50, 330, 2), (175, 900, 4), (400, 2900, 4)])
 def test_held_labels_are_certified_in_few_sheets(wrong, rows, trips):
     jobs = [Job(5000, seed=seed) for seed in range(12)]
     results = [job.finish(certifying(job, wrong)) for job in jobs]
@@ -44,6 +44,22 @@ def test_held_labels_are_certified_in_few_sheets(wrong, rows, trips):
     assert np.mean([len(sheets(result)) for result in results]) <= trips
     for result in results[:3]:
         check(result)
+
+
+@pytest.mark.parametrize(("wrong", "rows", "trips"), [(0, 120, 1), (400, 1000, 4)])
+def test_the_text_puts_doubtful_held_labels_last(wrong, rows, trips):
+    results = [(job := TextJob(5000, seed=seed)).finish(certifying(job, wrong)) for seed in range(3)]
+    assert np.mean([sheets(result).sum() for result in results]) <= rows
+    assert np.mean([len(sheets(result)) for result in results]) <= trips
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_person_who_teaches_the_text_model_gets_no_run_of_tiny_sheets(seed):
+    job = TextJob(2000, seed=seed)
+    job.expert = job.reading("expert", job.truth, price=1, slow=True)
+    sizes = sheets(job.finish(job.campaign([])))
+    assert sizes[1:-1].min() >= 15
+    assert sizes.sum() < 1400
 
 
 def test_labels_just_past_the_allowance_get_through_no_more_often_than_stated():

@@ -118,6 +118,12 @@ class Decider:
         risks = releases.risks[safe] if planner.text else None
         return Decision(asks, Release(tasks[ready[safe]], releases.labels[safe], audit.looks, risks), look=look)
 
+    def is_tiny(self, decision: Decision, schedule: Schedule) -> bool:
+        """Whether it asks nobody but the expert, and them for too little to be worth a round trip."""
+        audits = self._in_force.rate * len(decision.release.tasks) if decision.release else 0
+        only_expert = all((ask.workers == EXPERT).all() for ask in decision.asks)
+        return only_expert and audits + sum(len(ask.tasks) for ask in decision.asks) < schedule.tiny_sheet
+
     def _recheck(self, held_back: Ints, schedule: Schedule) -> Ints:
         """These have a label that cannot be released. The expert's labels on some may show that the rest can."""
         settings = self._settings

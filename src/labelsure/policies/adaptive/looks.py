@@ -10,6 +10,7 @@ from scipy.special import gammaincinv
 from labelsure.arrays import Floats, Ints
 from labelsure.assurance.risk import MOST_LOOKS, MOST_STRIKES
 from labelsure.codes import SKIPPED
+from labelsure.models.difficulty import Predictions
 from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.cost_curve import CostCurve
 from labelsure.policies.adaptive.planner import Planner
@@ -81,7 +82,8 @@ class LookCosts:
         self._first, self._audits = audit.plan.current, [audit, *map(audit.at, audit.plan.later)]
         releases, undecided = view.releases, np.count_nonzero(view.undecided)
         answered = view.expert_labels[releases] >= SKIPPED
-        found = np.count_nonzero((view.expert_labels != view.frozen)[releases[answered]])
+        struck = np.flatnonzero(answered & (view.expert_labels != view.frozen)[releases])
+        found = len(struck)
         ends, errors = _errors_by_position(planner, audit, np.flatnonzero(~answered))
         scales = rng.gamma(found + settings.scale_weight, 1 / (errors[-1] * audit.rate + settings.scale_weight), _DRAWS)
 
@@ -89,7 +91,9 @@ class LookCosts:
         allowed = np.array([each.plan.strikes for each in self._audits])[:, None]
         strikes = found + rng.poisson(np.diff(rates, axis=0, prepend=audit.rate) * errors[-1] * scales).cumsum(0)
         self._strikes_left, out = allowed - strikes, strikes >= allowed
-        reach = np.interp(errors[-1] * allowed / (strikes + 0.5), errors, ends).clip(view.standing.final)
+        # Where in the order the errors lie: as the model has it at first, and then as the audit finds them.
+        spread = settings.scale_weight * errors / (errors[-1] or 1) + np.searchsorted(struck, ends)
+        reach = np.interp(spread[-1] * allowed / (strikes + 0.5), spread, ends).clip(view.standing.final)
         reach[0] = view.standing.final
         capacities = rng.gamma(self._strikes_left.clip(1)) / rates / scales
         costs, left = np.array(
@@ -97,6 +101,7 @@ class LookCosts:
         ).swapaxes(0, 1)
         left = np.where(out, undecided + (len(releases) - reach) * (1 - rates), left)
         audits = (rates - audit.rate) * len(releases)
+        self._more_audits = audits[:, 0]
         self._costs = view.expert_price * audits + np.where(out, view.expert_price * left, costs)
         self._expert_tasks = audits + left + rates * (undecided - left).clip(0)
         self._short = out | (left > settings.few_purchases * undecided)  # so the expert gets a sheet of the rest
@@ -118,7 +123,8 @@ class LookCosts:
             # If this look is not enough either, one later look may follow it.
             further = costs[row + 1 :] + sheet if row and trips > 1 else costs[:0]
             best.append(np.where(short, np.vstack([own, further]), own).mean(1).min())
-        row = int(np.argmin(best)) if trips > 0 else 0
+        tiny = (self._more_audits > 0) & (self._more_audits < schedule.tiny_sheet)
+        row = int(np.argmin(np.where(tiny, np.inf, best))) if trips > 0 else 0
         return self._first + (row if view.slow_expert else 1) if row else None  # a machine need skip none
 
     def outlook(self, look: int | None) -> Outlook:
@@ -131,11 +137,17 @@ class LookCosts:
         )
 
 
+def risks_of(predictions: Predictions, labels: Ints) -> Floats:
+    """For labels that the model may not agree with."""
+    return np.where(predictions.labels == labels, predictions.risks, 1 - predictions.risks)
+
+
 def _errors_by_position(planner: Planner, audit: AuditRates, unchecked: Ints) -> tuple[Ints, Floats]:
     """Some positions in the order of release, and the errors that the model expects before each."""
     view = planner.view
     sample = unchecked[:: len(unchecked) // _RELEASES + 1]
     tasks, ends = view.releases[sample], np.append(0, sample + 1)
     ends[-1] = view.released * bool(len(sample))
-    risks = planner.predictor.predict(tasks).risks * audit.exposures(tasks) * planner.predictor.optimism
+    risks = risks_of(planner.predictor.predict(tasks), view.frozen[tasks])
+    risks = risks * audit.exposures(tasks) * planner.predictor.optimism
     return ends, np.append(0, (risks * np.diff(ends)).cumsum())

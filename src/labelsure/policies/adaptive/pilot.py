@@ -28,7 +28,7 @@ def can_gain(view: View, settings: RouterSettings) -> bool:
 def pilot(view: View, shuffled: Ints, settings: RouterSettings, rng: np.random.Generator) -> list[Ask]:
     """A few tasks, each for several workers and some for the expert. Tasks with a held expert's label come first."""
     affordable = max(1, settings.pilot_budget * view.budget_left / view.expert_price)
-    batch = capped_batch(view, settings) if view.content and not view.available.any() else 0
+    batch = capped_batch(view, settings) if view.content and not (view.available.any() or len(view.answers.task)) else 0
     size = int(min(max(pilot_size(view, settings), batch), affordable))
     tasks = np.append(np.flatnonzero(view.expert_labels >= 0), shuffled[view.undecided[shuffled]][:size])[:size]
     cheap = view.available & (view.prices < view.expert_price)

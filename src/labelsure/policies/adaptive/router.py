@@ -11,7 +11,7 @@ from labelsure.policies.adaptive.auditing import AuditRates
 from labelsure.policies.adaptive.cost_curve import CostCurve
 from labelsure.policies.adaptive.decider import Decider
 from labelsure.policies.adaptive.knowledge import Knowledge
-from labelsure.policies.adaptive.looks import LookCosts, sampling_test
+from labelsure.policies.adaptive.looks import LookCosts, risks_of, sampling_test
 from labelsure.policies.adaptive.pilot import can_gain, pilot
 from labelsure.policies.adaptive.planner import Planner
 from labelsure.policies.adaptive.price_clock import lower_prices
@@ -67,8 +67,8 @@ class Adaptive(Policy):
 
 
 def _first_sheet(view: View, knowledge: Knowledge) -> Decision | None:
-    """With one held label for each task and nothing else to go by, a person's first sheet is a look, not a pilot."""
-    if not view.slow_expert or view.plan or view.available.any() or view.content:
+    """With one held label for each task and no worker to ask, a person's first sheet is a look, not a pilot."""
+    if not view.slow_expert or view.plan or view.available.any():
         return None
     knowledge.update(view)
     tasks = knowledge.shuffled[view.undecided[knowledge.shuffled]]
@@ -77,6 +77,8 @@ def _first_sheet(view: View, knowledge: Knowledge) -> Decision | None:
     labels, risks, _ = knowledge.model.predict(tasks)
     rows = None if view.weights is None else view.weights[tasks]
     looks = sampling_test(view, knowledge.settings, np.bincount(labels, rows, view.labels))
+    if knowledge.text and knowledge.text.informative:
+        risks = risks_of(knowledge.text.predict(tasks), labels)
     order = np.argsort(risks, kind="stable")
     return looks and Decision(release=Release(tasks[order], labels[order], looks))
 
@@ -103,7 +105,10 @@ def _next_step(decider: Decider, schedule: Schedule) -> Decision:
     at_the_end = replace(
         schedule, opened=view.tasks, may_release=True, trips_left=min(schedule.trips_left, view.sheets_left - 1)
     )
-    return _with_few_left(view, decider.decide(schedule) or decider.decide(at_the_end) or Decision(), schedule)
+    decision = decider.decide(schedule) or decider.decide(at_the_end)
+    if decision and view.plan and schedule.opened == view.tasks and decider.is_tiny(decision, schedule):
+        decision = decider.decide(replace(at_the_end, trips_left=1))  # such sheets gain too little to go on with them
+    return _with_few_left(view, decision or Decision(), schedule)
 
 
 def _with_few_left(view: View, decision: Decision, schedule: Schedule) -> Decision:
@@ -113,7 +118,7 @@ def _with_few_left(view: View, decision: Decision, schedule: Schedule) -> Decisi
     left = view.undecided.copy()
     for tasks in decision.release.tasks, *(ask.tasks for ask in decision.asks if (ask.workers == EXPERT).all()):
         left[tasks] = False
-    few = left.sum() < schedule.least_sheet / 2
+    few = left.sum() < schedule.tiny_sheet
     return replace(decision, asks=[*decision.asks, Ask.expert(np.flatnonzero(left))]) if few else decision
 
 

@@ -30,6 +30,10 @@ class Schedule:
     def last_round(self) -> bool:
         return self.trips_left <= 1
 
+    @property
+    def tiny_sheet(self) -> float:
+        return self.least_sheet / 2
+
     @classmethod
     def of(cls, view: View, settings: RouterSettings) -> "Schedule":
         first, growth = settings.first_wave * pilot_size(view, settings), settings.exploration_growth
