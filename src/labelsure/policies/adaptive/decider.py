@@ -141,7 +141,8 @@ class Decider:
         size = pilot_size(view, settings) * (settings.slow_batch if view.slow_expert else 1)
         free *= not self.over_budget  # else the expert may never get them
         count = np.clip(free, 0, settings.max_free_disputes * size) + settings.paid_disputes * size
-        disputed = np.flatnonzero(risks > settings.dispute_above * view.target.max_error)
+        sampling = self.audit.plan.looks[0].strikes == 1  # only a sampling test starts so small
+        disputed = np.flatnonzero(risks > sampling * settings.dispute_above * view.target.max_error)
         return disputed[np.argsort(-risks[disputed])[: int(count + self._rng.random())]]
 
 

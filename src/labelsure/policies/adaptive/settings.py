@@ -53,7 +53,7 @@ class RouterSettings(TextSettings):
     # The audit's looks.
     scale_weight: Positive = 1.5  # on the model's risks being right, in errors seen
     reserve_looks: Positives = (2.0, 4.0)  # after one large look, these multiples of its strikes
-    reserve_risk: Share = 0.05  # for each of them, as a share of the large look's
+    reserve_risk: Share = 0.001  # for each, as a share of the large look's; so many strikes need little of it
     sampling_handicap: Positive = 1.0  # a sampling test is chosen if it is cheaper even with this factor on its cost
     sampling_class: Share = 0.5  # and if every class may miss at least this share of the job's allowed errors
     look_growth: Growth = 1.5  # in a sampling test, from the strikes of each look to the next
@@ -83,7 +83,7 @@ class RouterSettings(TextSettings):
 
     # Asking the expert early, to learn.
     disputes_until: Share = 0.8  # of the tasks are open
-    dispute_above: Positive = 2.0  # times `max_error`: a task with less risk may well be released in the end
+    dispute_above: Positive = 2.0  # times `max_error`: under a sampling test, a safer task is likely to be released
     free_disputes: Share = 0.6  # the share that is sent early, of the tasks that the expert would get in the end
     max_free_disputes: Positive = 0.7  # in one round, in pilots
     paid_disputes: Positive = 0.05  # sent in addition, in pilots
