@@ -137,6 +137,14 @@ def test_a_small_budget_is_not_all_spent_on_learning():
     assert sum(label is not None for label in result.labels.values()) > 1200
 
 
+@pytest.mark.filterwarnings("error")
+def test_with_no_error_allowed_the_expert_labels_all_even_after_a_stop():
+    job = TextJob(300)
+    stopped = job.label([], max_error=0, budget=20)
+    assert job.label([], max_error=0, answers=stopped.answers).assured
+    assert job.bill == 300
+
+
 def test_a_budget_that_is_enough_is_not_called_too_small():
     job, policy = TextJob(), Recorded()
     assert job.label([], budget=1800, policy=policy).assured

@@ -16,8 +16,10 @@ from labelsure.policies.view import View
 
 def can_gain(view: View, settings: RouterSettings) -> bool:
     """Not if the pilot, the fewest audits and the cheapest answer would already cost about as much as the expert."""
-    if view.round or not view.expert_price:
-        return view.expert_price > 0
+    if not view.expert_price or not view.allowed:
+        return False
+    if view.round:
+        return True
     by_text = view.content and view.tasks >= settings.min_text_tasks
     cheapest = 0 if len(view.answers.task) or by_text else view.prices[view.available].min(initial=np.inf)
     fewest = AuditRates(view, Looks((1,)))
