@@ -17,7 +17,7 @@ from labelsure.assurance.audit import Look, Plan
 MOST_LOOKS = 16
 MOST_STRIKES = 1000
 
-_BISECTIONS = 50
+_BISECTIONS = 32  # a rate is then at most 3e-10 too high
 
 
 @lru_cache(maxsize=256)
