@@ -32,8 +32,8 @@ class Decider:
         self._curve = CostCurve(planner, self.undecided, audit, rng)
         if view.plan is None:
             audit = AuditRates(view, choose_looks(planner, self._curve, self._guard.class_sizes))
-        self._in_force, self.look_costs = audit, LookCosts(planner, self._curve, audit, rng.spawn(1)[0])
-        self.audit = self.look_costs.likeliest()
+        self._in_force = audit
+        self.audit = LookCosts(planner, self._curve, audit, rng.spawn(1)[0]).likeliest()
         self.projection = self._curve.projection(self.audit)
         self.outlook = self._curve.outlook(self.audit)
         self._learning = knowledge.text and ActiveLearning(planner, knowledge.text, self.projection, self.audit)
